@@ -1,0 +1,1 @@
+"""Lock an environment in which a PyTorch research repo runs on your GPU."""

@@ -1,0 +1,3 @@
+from envsolve.cli.app import main
+
+main()

@@ -1,0 +1,1 @@
+"""Explain what is already broken or installed: diagnose, doctor, verify and check."""

@@ -1,0 +1,70 @@
+"""The entry point. Each command is a module here, and imports its stage only when it runs."""
+
+import os
+import sys
+from importlib import import_module
+from importlib.util import find_spec
+from typing import Annotated
+
+import typer
+
+from envsolve.cli.console import notice, say
+from envsolve.errors import EnvsolveError
+
+COMMANDS = {
+    "for": "for_target",
+    "scan": "scan",
+    "why": "why",
+    "builds": "builds",
+    "matrix": "matrix",
+    "edits": "edits",
+    "verify": "verify",
+    "check": "check",
+    "export": "export",
+    "diagnose": "diagnose",
+    "doctor": "doctor",
+    "libtorch": "libtorch",
+}
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        say(f"envsolve {version('envsolve')}")
+        raise typer.Exit
+
+
+def _root(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version.")
+    ] = False,
+) -> None:
+    """Lock an environment in which a PyTorch research repo runs on your GPU."""
+
+
+def build_app(wanted: str | None = None) -> typer.Typer:
+    app = typer.Typer(no_args_is_help=True, rich_markup_mode=None, pretty_exceptions_enable=False)
+    app.callback()(_root)
+    for name, module in COMMANDS.items():
+        if (wanted == name or wanted not in COMMANDS) and find_spec(f"envsolve.cli.{module}"):
+            app.command(name)(import_module(f"envsolve.cli.{module}").command)
+    return app
+
+
+def main(arguments: list[str] | None = None) -> None:
+    arguments = sys.argv[1:] if arguments is None else arguments
+    try:
+        build_app(arguments[0] if arguments else None)(arguments, prog_name="envsolve")
+    except EnvsolveError as error:
+        notice(str(error), None)
+        sys.exit(error.exit_status)
+    except OSError as error:
+        notice(f"{error.filename or 'envsolve'}: {error.strerror or error}", None)
+        sys.exit(2)
+    except Exception as error:
+        if os.environ.get("ENVSOLVE_DEBUG"):
+            raise
+        notice(f"envsolve hit a fault of its own: {type(error).__name__}: {error}", None)
+        notice("Set ENVSOLVE_DEBUG=1 for a traceback to report.", None)
+        sys.exit(2)

@@ -1,0 +1,1 @@
+"""The constraint database, as typed look-ups."""

@@ -1,0 +1,102 @@
+"""A solved environment, with the reason for each decision. It names sources, never addresses."""
+
+from datetime import date
+from typing import Literal
+
+from msgspec import Struct
+
+from envsolve.profile import Extension, GitSource, Project
+from envsolve.target import Target
+
+FORMAT = 1
+
+
+class Options(Struct, frozen=True, omit_defaults=True):
+    """The user's choices. Unlike the authors' pins, they never give way."""
+
+    python: str | None = None
+    torch: str | None = None
+    torch_from: Literal["auto", "pypi", "pytorch"] = "auto"
+    as_of: date | None = None
+    extra: tuple[str, ...] = ()  # --with
+    nvcc: str | None = None
+    edits: bool = True
+
+
+class Torch(Struct, frozen=True, omit_defaults=True):
+    version: str  # without its local tag
+    variant: str  # "cu118" or "cpu"
+    source: Literal["pypi", "pytorch"]
+    cuda: str | None = None
+    sass: tuple[str, ...] = ()  # architectures with kernels: "86"
+
+
+class Toolchain(Struct, frozen=True, omit_defaults=True):
+    nvcc: str | None  # None: C, C++ or Cython only
+    gcc: str | None  # None: the platform's own compiler (MSVC, Apple clang)
+    arch_list: str = ""  # TORCH_CUDA_ARCH_LIST
+    system_nvcc: bool = False  # --nvcc: the machine's own toolkit
+    at_run_time: bool = False  # the repo compiles while it runs, so images keep the compilers
+
+
+class Package(Struct, frozen=True, omit_defaults=True):
+    name: str
+    version: str  # with its local tag; for git, the version that its metadata states, or "0"
+    source: str  # "pypi", "pytorch/cu118", "git", or a publisher's page: "pyg/torch-2.1.0+cu121"
+    filename: str = ""
+    sha256: str = ""
+    git: GitSource | None = None  # its ref is a full commit
+    requires: tuple[str, ...] = ()  # locked packages that it needs to run
+    # Locked packages that it needs to be built. With "torch" among them, it compiles against torch.
+    build_requires: tuple[str, ...] = ()
+
+    @property
+    def is_wheel(self) -> bool:
+        return self.filename.endswith(".whl")
+
+
+class CondaPackage(Struct, frozen=True, omit_defaults=True):
+    name: str
+    version: str
+    build: str
+    subdir: str
+    filename: str
+    sha256: str
+    md5: str
+    depends: tuple[str, ...] = ()
+    source: str = "conda-forge"
+    build_only: bool = False  # needed by the toolchain alone
+
+
+class Edit(Struct, frozen=True, order=True):
+    file: str
+    line: int
+    rule: str
+    sha256: str  # of the file as scanned, with CRLF read as LF
+
+
+class Reason(Struct, frozen=True):
+    subject: str  # a package's name, "python", "driver", "nvcc", "gcc", or a rule's id
+    why: str
+    origin: str = ""  # file:line, a flag, or a constraints file
+
+
+class Lock(Struct, frozen=True, kw_only=True):
+    format: int = FORMAT
+    project: Project
+    target: Target
+    options: Options = Options()
+    python: str  # "3.8.20"
+    torch: Torch
+    min_driver: str | None = None
+    toolchain: Toolchain | None = None
+    packages: tuple[Package, ...] = ()
+    conda: tuple[CondaPackage, ...] = ()
+    edits: tuple[Edit, ...] = ()
+    extensions: tuple[Extension, ...] = ()  # the repo's own, left to build after the edits
+    package_roots: tuple[str, ...] = ()
+    imports: tuple[str, ...] = ()  # third-party modules that must import
+    unresolved: tuple[str, ...] = ()
+    reasons: tuple[Reason, ...] = ()
+    warnings: tuple[str, ...] = ()  # gaps that the lock leaves, shown again after the install
+    notes: tuple[str, ...] = ()

@@ -1,0 +1,52 @@
+"""envsolve.lock on disk: JSON with one entry a line, so that diffs stay small."""
+
+import json
+from pathlib import Path
+
+import msgspec
+
+from envsolve.errors import InputError
+from envsolve.lock import FORMAT, Lock
+
+LOCK_NAME = "envsolve.lock"
+
+
+class _Header(msgspec.Struct):
+    format: int
+
+
+def one_entry_a_line(record: msgspec.Struct) -> str:
+    fields = []
+    for key, value in msgspec.to_builtins(record).items():
+        if isinstance(value, list | tuple) and value:
+            text = "[\n" + ",\n".join(f"    {json.dumps(entry)}" for entry in value) + "\n  ]"
+        else:
+            text = json.dumps(value)
+        fields.append(f"  {json.dumps(key)}: {text}")
+    return "{\n" + ",\n".join(fields) + "\n}\n"
+
+
+def dumps(lock: Lock) -> str:
+    return one_entry_a_line(lock)
+
+
+def loads(content: str | bytes, name: str = LOCK_NAME) -> Lock:
+    try:
+        document = json.loads(content)
+        found = msgspec.convert(document, _Header).format
+        if found > FORMAT:
+            raise InputError(
+                f"{name} has format {found}, and this envsolve reads up to {FORMAT}. Upgrade envsolve."
+            )
+        return msgspec.convert(document, Lock)
+    except (ValueError, RecursionError, msgspec.ValidationError) as error:
+        raise InputError(f"{name} is not a valid lock: {error}") from None
+
+
+def read_lock(path: Path) -> Lock:
+    """Read a lock, given its file or the folder that holds it."""
+    file = path / LOCK_NAME if path.is_dir() else path
+    try:
+        return loads(file.read_bytes(), str(file))
+    except OSError as error:
+        raise InputError(f"Can't read {file}: {error.strerror}. `envsolve for` writes it.") from None

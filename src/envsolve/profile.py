@@ -1,0 +1,119 @@
+"""What a repo needs, as evidence with an origin. A profile holds no source text and no chosen version."""
+
+from datetime import date
+from typing import Literal
+
+from msgspec import Struct
+
+# Only "main" evidence binds the solver; the rest is reported as left out.
+Role = Literal["main", "optional", "demo", "docs", "test", "tool", "vendored"]
+
+
+class Origin(Struct, frozen=True, order=True, array_like=True):
+    file: str  # POSIX path relative to the checkout
+    line: int = 0  # 0: the file as a whole
+
+    def __str__(self) -> str:
+        return f"{self.file}:{self.line}" if self.line else self.file
+
+
+class GitSource(Struct, frozen=True, omit_defaults=True):
+    url: str  # without "git+" and without credentials
+    ref: str = ""
+    subdirectory: str = ""
+
+
+class Declared(Struct, frozen=True, omit_defaults=True):
+    """A package that the authors name."""
+
+    name: str  # normalized PyPI name
+    specifier: str  # PEP 440; empty admits any version
+    origin: Origin
+    extras: tuple[str, ...] = ()
+    marker: str = ""
+    role: Role = "main"
+    # From a freeze, a constraints file or prose: steers the version, but doesn't ask for the package.
+    preference: bool = False
+    git: GitSource | None = None
+
+
+class SetAside(Struct, frozen=True):
+    """A line or a file that was read and not used."""
+
+    origin: Origin
+    reason: str
+
+
+class Import(Struct, frozen=True, omit_defaults=True):
+    """A third-party module: neither the repo's own nor the standard library's."""
+
+    module: str  # the top-level name, or longer under a namespace package: "google.protobuf"
+    origins: tuple[Origin, ...]  # its first use in each file of this role
+    role: Role = "main"
+
+
+class Use(Struct, frozen=True, omit_defaults=True):
+    """An unguarded use, in main code, of a third-party name or of a C++ header."""
+
+    path: str  # aliases resolved: "torch.nn.functional.interpolate", or "THC/THC.h"
+    origins: tuple[Origin, ...]  # its first use in each file
+    keyword: str = ""  # a keyword argument passed to it
+    # False when it stands only in functions that nothing in the main code refers to.
+    reached: bool = True
+
+
+class Bound(Struct, frozen=True):
+    """A version range that the code itself demands: by syntax, standard library or assertion."""
+
+    package: str  # "python", or a normalized PyPI name
+    specifier: str
+    origin: Origin
+    why: str  # continues the origin: "uses the walrus operator"
+
+
+class Site(Struct, frozen=True, omit_defaults=True):
+    """A place in main code where a rule of constraints/migrations.yaml applies."""
+
+    rule: str
+    origin: Origin
+    sha256: str  # of the file as scanned, with CRLF read as LF
+    obstacle: str = ""  # why the rule can't rewrite it safely; empty when it can
+    reached: bool = True
+    retires: tuple[str, ...] = ()  # files and folders whose evidence lapses once it is rewritten
+
+
+class Extension(Struct, frozen=True, omit_defaults=True):
+    """Native code that has to be compiled."""
+
+    kind: Literal["cython", "cpp", "cuda", "ffi"]  # the most demanding of its sources
+    origin: Origin  # the build script, or the call that compiles at run time
+    modules: tuple[str, ...] = ()  # as the build script names them, where they can be read
+    sources: tuple[str, ...] = ()
+    directory: str = "."  # where its build script is run from
+    uses_torch: bool = False
+    jit: bool = False
+    role: Role = "main"
+
+
+class Project(Struct, frozen=True, omit_defaults=True):
+    name: str
+    url: str = ""
+    commit: str = ""
+
+
+class Profile(Struct, frozen=True, omit_defaults=True):
+    project: Project
+    code_date: date | None = None
+    python: str | None = None  # the specifier that the authors state
+    python_origin: Origin | None = None
+    declared: tuple[Declared, ...] = ()
+    set_aside: tuple[SetAside, ...] = ()
+    imports: tuple[Import, ...] = ()
+    uses: tuple[Use, ...] = ()
+    headers: tuple[Use, ...] = ()
+    bounds: tuple[Bound, ...] = ()
+    sites: tuple[Site, ...] = ()
+    extensions: tuple[Extension, ...] = ()
+    # Folders that `pip install -e .` would put on sys.path, when the repo is itself a package.
+    package_roots: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()  # what isn't a package problem; from the catalog

@@ -1,0 +1,1 @@
+"""What the install scripts run inside a locked environment: standard library only, Python 3.6+."""

@@ -1,0 +1,57 @@
+import json
+from dataclasses import dataclass
+
+import pytest
+from hypothesis import settings
+
+from envsolve.cli.app import main
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
+settings.load_profile("seeded")
+
+
+@dataclass
+class Outcome:
+    status: int
+    out: str
+    err: str
+
+    @property
+    def json(self):
+        return json.loads(self.out)
+
+
+@pytest.fixture(autouse=True)
+def isolated(monkeypatch, tmp_path_factory):
+    monkeypatch.setenv("ENVSOLVE_CACHE_DIR", str(tmp_path_factory.mktemp("cache")))
+    monkeypatch.setenv("ENVSOLVE_DEBUG", "1")
+    # A closed loopback port: no test may reach PyTorch's real index.
+    monkeypatch.setenv("ENVSOLVE_TORCH_INDEX", "http://127.0.0.1:9/whl")
+
+
+@pytest.fixture
+def cli(capsys):
+    """Run the command line in process."""
+
+    def run(*arguments):
+        with pytest.raises(SystemExit) as stop:
+            main([str(argument) for argument in arguments])
+        captured = capsys.readouterr()
+        return Outcome(stop.value.code or 0, captured.out, captured.err)
+
+    return run
+
+
+@pytest.fixture
+def make_repo(tmp_path):
+    """Write {path: text or bytes} as a small checkout."""
+
+    def write(files, name="repo"):
+        root = tmp_path / name
+        root.mkdir(exist_ok=True)
+        for path, content in files.items():
+            (root / path).parent.mkdir(parents=True, exist_ok=True)
+            (root / path).write_bytes(content if isinstance(content, bytes) else content.encode())
+        return root
+
+    return write
