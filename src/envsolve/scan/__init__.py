@@ -1,0 +1,1 @@
+"""Read a checkout into a Profile, running none of its code."""
