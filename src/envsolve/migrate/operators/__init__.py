@@ -1,0 +1,1 @@
+"""Replacements for vendored operators. Rules write their text into a checkout; envsolve never imports them."""

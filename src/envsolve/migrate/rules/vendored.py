@@ -1,0 +1,44 @@
+"""What a replaced operator takes with it, and who else depends on that."""
+
+import posixpath
+import re
+from typing import List, Sequence
+
+from ..python_source import PythonSource
+from ..rule import Tree
+
+_BUILD_FILE = r"(?:build\w*|setup\w*|make\w*)\.(?:py|sh)|test\w*\.py|__init__\.py"
+
+
+def _is_under(path: str, tops: Sequence[str]) -> bool:
+    return any((path + "/").startswith(top + "/") for top in tops)
+
+
+def retired_with(file: str, name: str, tree: Tree) -> List[str]:
+    """The operator's whole folder if it has one to itself; else its own files, by name, and their build script."""
+    named = re.compile(name, re.IGNORECASE)
+    folder = posixpath.dirname(file)
+    beside = tree.under(folder)
+    modules = [posixpath.basename(path) for path in beside if path.endswith(".py") and path != file]
+    strangers = [one for one in modules if not named.search(one[:-3]) and not re.fullmatch(_BUILD_FILE, one)]
+    if folder and named.search(posixpath.basename(folder)) and not strangers:
+        return [folder]
+    own = [path for path in beside if path == file or named.search(posixpath.relpath(path, folder or "."))]
+    native = [path for path in beside if path.endswith((".cu", ".c", ".cpp", ".pyx"))]
+    homes = {posixpath.dirname(path) for path in native if path in own}
+    others = [path for path in native if path not in own and posixpath.basename(path) != "vision.cpp"]
+    if homes and not others:
+        scripts = [path for path in beside if posixpath.dirname(path) == folder and path.endswith(".py")]
+        own += native + [script.path for script in tree.mentioning(r"Extension\(|create_extension", scripts)]
+    return sorted(set(own))
+
+
+def first_outside_use(names: str, retired: Sequence[str], tree: Tree, unless_from: str = "") -> str:
+    """The file:line at which code that stays uses one of these imported names; empty if none does."""
+    staying = [path for path in tree.paths if path.endswith(".py") and not _is_under(path, retired)]
+    for source in tree.mentioning(names, staying):
+        if isinstance(source, PythonSource) and not re.search(r"(?:^|/)tests?[/_.]", source.path):
+            for use in source.uses(r"[\w.]*\b(?:" + names + ")"):
+                if not unless_from or unless_from not in source.resolve(use.group()).split("."):
+                    return f"{source.path}:{source.line_of(use.start())}"
+    return ""
