@@ -1,0 +1,203 @@
+"""Which distribution a name stands for: an import, a conda package, a habitual slip, a git repository."""
+
+import re
+from collections.abc import Iterable
+from fnmatch import translate
+from functools import cache
+
+from msgspec import Struct
+from packaging.utils import canonicalize_name
+
+from envsolve.facts.data import load
+
+
+class GitProject(Struct, frozen=True):
+    """A project that PyPI lacks, or of which it has only an unrelated or unusable copy."""
+
+    name: str
+    modules: tuple[str, ...]
+    url: str
+    subdirectory: str = ""
+    builds_against_torch: bool = False
+    why: str = "its authors publish it only as a git repository"
+
+
+# Lists of names are written as words in one string: a YAML node a name would triple the loading time.
+class _Distributions(Struct, frozen=True):
+    source: str
+    status: str
+    same_name: dict[str, str]
+    other_name: dict[str, str]
+    only_if_declared: dict[str, str]
+    namespaces: str
+    rivals: list[str]
+    misnamed: dict[str, str]
+    first_major: dict[str, int]
+    repositories: dict[str, str]
+    backports: dict[str, str]
+    not_installable: dict[str, str]
+    only_in_freezes: str
+    loaded_indirectly: str
+
+
+class _CondaNames(Struct, frozen=True):
+    source: str
+    status: str
+    renamed: dict[str, str]
+    not_python: str
+
+
+class _GitProjects(Struct, frozen=True):
+    source: str
+    status: str
+    projects: list[GitProject]
+
+
+@cache
+def _table() -> _Distributions:
+    return load("distributions.yaml", _Distributions)
+
+
+@cache
+def _conda() -> _CondaNames:
+    return load("conda_names.yaml", _CondaNames)
+
+
+@cache
+def git_projects() -> tuple[GitProject, ...]:
+    return tuple(load("git_projects.yaml", _GitProjects).projects)
+
+
+@cache
+def _providers() -> dict[str, tuple[str, ...]]:
+    table = _table()
+    plain = {module: module for words in table.same_name.values() for module in words.split()}
+    return {
+        module: tuple(map(canonicalize_name, names.split()))
+        for module, names in (plain | table.other_name).items()
+    }
+
+
+@cache
+def _modules() -> dict[str, tuple[str, ...]]:
+    found: dict[str, tuple[str, ...]] = {}
+    copies = {module: tuple(names.split()) for module, names in _table().only_if_declared.items()}
+    for module, names in [*_providers().items(), *copies.items()]:
+        for name in names:
+            found[name] = (*found.get(name, ()), module)
+    return found
+
+
+@cache
+def _patterns(words: str) -> re.Pattern[str]:
+    return re.compile("|".join(translate(word) for word in words.split()))
+
+
+def _listed(name: str, words: str) -> bool:
+    patterns, names = _split_patterns(words)
+    return name in names or bool(patterns and _patterns(patterns).match(name))
+
+
+@cache
+def _split_patterns(words: str) -> tuple[str, frozenset[str]]:
+    names = frozenset(word for word in words.split() if not set(word) & set("*?["))
+    return " ".join(word for word in words.split() if word not in names), names
+
+
+def _prefixes(module: str) -> Iterable[str]:
+    parts = module.split(".")
+    return (".".join(parts[:length]) for length in range(len(parts), 0, -1))
+
+
+def providers(module: str) -> tuple[str, ...]:
+    """The known distributions that provide an import, the usual one first."""
+    return next((_providers()[name] for name in _prefixes(module) if name in _providers()), ())
+
+
+def modules_of(distribution: str) -> tuple[str, ...]:
+    name = canonicalize_name(distribution)
+    return _modules().get(name) or next((p.modules for p in git_projects() if p.name == name), ())
+
+
+def distributions() -> frozenset[str]:
+    """Every PyPI name in the table."""
+    return frozenset(_modules())
+
+
+@cache
+def namespace_packages() -> frozenset[str]:
+    """Top-level names that several distributions share, so that the next part decides."""
+    return frozenset(_table().namespaces.split())
+
+
+def rivals(distribution: str) -> tuple[str, ...]:
+    """The other distributions that install the same files."""
+    name = canonicalize_name(distribution)
+    group = next((words.split() for words in _table().rivals if name in words.split()), [])
+    return tuple(other for other in group if other != name)
+
+
+def git_project(module_or_name: str) -> GitProject | None:
+    name, modules = canonicalize_name(module_or_name), set(_prefixes(module_or_name))
+    return next((p for p in git_projects() if p.name == name or modules & set(p.modules)), None)
+
+
+def name_of_repository(url: str, subdirectory: str = "") -> str:
+    """The distribution that a git repository most likely builds, for lines that don't say."""
+    repository = canonicalize_name(url.rstrip("/").rpartition("/")[2].removesuffix(".git"))
+    for project in git_projects():
+        if canonicalize_name(project.url.rpartition("/")[2]) == repository and (
+            project.subdirectory == subdirectory
+        ):
+            return project.name
+    if repository in _table().repositories:
+        return _table().repositories[repository]
+    folder = canonicalize_name(subdirectory.rpartition("/")[2])
+    return intended_name(repository if folder in ("", "python", "src") else folder)
+
+
+@cache
+def _import_names() -> dict[str, str]:
+    return {canonicalize_name(module): names[0] for module, names in _providers().items()}
+
+
+def intended_name(written: str) -> str:
+    """The distribution that someone means by `sklearn`, `PIL` or `pytorch`; other names are normalized."""
+    name = canonicalize_name(written)
+    if name in _modules():
+        return name
+    return _table().misnamed.get(name) or _import_names().get(name, name)
+
+
+def first_major(distribution: str) -> int:
+    """Version numbers below this one belong to a namesake: PIL 1.1.7 is no release of Pillow."""
+    return _table().first_major.get(distribution, 0)
+
+
+def backport_marker(name: str) -> str | None:
+    """Where a PyPI copy of a standard module is really needed."""
+    return _table().backports.get(name)
+
+
+def why_not_installable(name: str) -> str | None:
+    return next((why for why, words in _table().not_installable.items() if _listed(name, words)), None)
+
+
+def only_in_freezes(name: str) -> bool:
+    """Whether it is a dependency of dependencies, which nobody lists by hand."""
+    return _listed(name, _table().only_in_freezes)
+
+
+def loaded_indirectly(name: str) -> bool:
+    """Whether code can need it without importing it: a plugin or a backend."""
+    return _listed(name, _table().loaded_indirectly)
+
+
+def pypi_name_of_conda(conda_name: str) -> str | None:
+    """The PyPI spelling of a conda name; None for compilers, native libraries and metapackages."""
+    name = conda_name.lower().replace("_", "-")
+    if name in _conda().renamed:
+        return _conda().renamed[name]
+    if _listed(name, _conda().not_python) and not (name.startswith("lib") and name in _modules()):
+        return None
+    return canonicalize_name(name)
