@@ -1,0 +1,193 @@
+"""Every torch build: those measured on PyPI, and those documented on PyTorch's own index."""
+
+from collections.abc import Iterator
+from datetime import date
+from functools import cache
+from typing import Literal
+
+from msgspec import Struct
+from packaging.specifiers import SpecifierSet
+from packaging.version import Version
+
+from envsolve.facts.cuda import cuda_of, runs_on, variant_of
+from envsolve.facts.data import load
+from envsolve.target import Platform
+
+COMPANIONS = ("torchvision", "torchaudio", "torchtext")
+
+
+class TorchBuild(Struct, frozen=True, kw_only=True):
+    version: str  # without its local tag
+    variant: str  # "cu118" or "cpu"
+    source: Literal["pypi", "pytorch"]
+    platform: Platform
+    cuda: str | None
+    pythons: tuple[str, ...]
+    sass: tuple[str, ...]  # architectures with torch's own kernels: "86"
+    ptx: tuple[str, ...]
+    cxx11_abi: bool | None  # None off Linux, where there is no such choice
+    status: Literal["measured", "documented"]
+    released: date
+    local_tag: bool  # whether the files' version ends in +variant
+    executable_stack: bool = False  # its libraries ask for one, which glibc 2.41 and later refuse
+    confirmed: bool = True  # False: expected on the index, but no such file was seen
+    folder: str = ""  # where on PyTorch's index: "cu118", "lts/1.8/cu111"
+
+    @property
+    def label(self) -> str:
+        return f"{self.version}+{self.variant}"
+
+    @property
+    def companions(self) -> dict[str, tuple[str, ...]]:
+        """For each of COMPANIONS, the public versions that belong with this build, best first."""
+        return {name: _companion_versions(name, self) for name in COMPANIONS}
+
+    def has_kernels_for(self, cc: str) -> bool:
+        # PTX doesn't count: it covers torch's own kernels, and not the cuBLAS and cuDNN that come with it.
+        return any(runs_on(f"sm_{code}", cc) for code in self.sass)
+
+
+class _Release(Struct, frozen=True, kw_only=True):
+    released: date
+    pythons: tuple[str, ...]
+    cxx11_abi: bool = False
+    executable_stack: bool = False
+
+
+class _Wheel(_Release, frozen=True, kw_only=True):
+    version: str
+    platform: Platform
+    cuda: str | None = None
+    sass: tuple[str, ...] = ()
+    ptx: tuple[str, ...] = ()
+
+
+class _Companion(Struct, frozen=True):
+    version: str
+    torch: str
+    released: date
+    yanked: bool = False
+    variant: str | None = None
+    sass: tuple[str, ...] | None = None  # None: it has no operators of its own
+
+
+class _Measured(Struct, frozen=True):
+    torch: tuple[_Wheel, ...]
+    torchvision: tuple[_Companion, ...]
+    torchaudio: tuple[_Companion, ...]
+    torchtext: tuple[_Companion, ...]
+
+
+class _Series(Struct, frozen=True, forbid_unknown_fields=True):
+    variant: str
+    source: str
+    versions: tuple[str, ...]
+    sass: str = ""
+    ptx: str = ""
+    local_tag: bool = True
+    confirmed: bool = True
+    folder: str = ""
+
+
+class _Documented(Struct, frozen=True):
+    releases: dict[str, _Release]
+    builds: dict[Platform, tuple[_Series, ...]]
+
+
+class _Pairings(Struct, frozen=True):
+    belongs_with: dict[str, dict[str, str]]
+
+
+@cache
+def _measured() -> _Measured:
+    return load("torch_pypi.json", _Measured)
+
+
+@cache
+def _pairings() -> _Pairings:
+    return load("torch_companions.yaml", _Pairings)
+
+
+@cache
+def _companions_of_release(name: str, torch: str) -> tuple[_Companion, ...]:
+    by_hand = _pairings().belongs_with.get(name, {})
+    return tuple(
+        companion
+        for companion in getattr(_measured(), name)
+        for wanted in [by_hand.get(companion.version, "" if companion.yanked else companion.torch)]
+        if wanted and SpecifierSet(wanted).contains(Version(torch).base_version)
+    )
+
+
+@cache
+def _companion_versions(name: str, build: TorchBuild) -> tuple[str, ...]:
+    def suits(companion: _Companion) -> bool:
+        if not build.cuda:
+            return True
+        # PyPI has one CUDA build of each release, and importing it beside another CUDA's torch raises.
+        same_cuda = build.source != "pypi" or companion.variant in (None, build.variant)
+        return same_cuda and companion.sass != ()
+
+    fitting = filter(suits, reversed(_companions_of_release(name, build.version)))
+    return tuple(
+        each.version for each in sorted(fitting, key=lambda each: abs(each.released - build.released))
+    )
+
+
+def _on_pypi(platform: Platform) -> Iterator[TorchBuild]:
+    for wheel in _measured().torch:
+        if wheel.platform == platform:
+            yield TorchBuild(
+                version=wheel.version,
+                variant=variant_of(wheel.cuda),
+                source="pypi",
+                platform=platform,
+                cuda=wheel.cuda,
+                pythons=wheel.pythons,
+                sass=wheel.sass,
+                ptx=wheel.ptx,
+                cxx11_abi=wheel.cxx11_abi if platform.startswith("linux") else None,
+                status="measured",
+                released=wheel.released,
+                local_tag=False,
+                executable_stack=wheel.executable_stack,
+            )
+
+
+def _on_pytorch_index(platform: Platform) -> Iterator[TorchBuild]:
+    documented = load("torch_index.yaml", _Documented)
+    releases = dict(documented.releases)
+    for nearest in ("linux-64", platform):
+        releases |= {wheel.version: wheel for wheel in _measured().torch if wheel.platform == nearest}
+    on_linux = platform.startswith("linux")
+    for series in documented.builds.get(platform, ()):
+        for version in series.versions:
+            release = releases[version]
+            yield TorchBuild(
+                version=version,
+                variant=series.variant,
+                source="pytorch",
+                platform=platform,
+                cuda=cuda_of(series.variant),
+                pythons=release.pythons,
+                sass=tuple(series.sass.split()),
+                ptx=tuple(series.ptx.split()),
+                cxx11_abi=release.cxx11_abi if on_linux else None,
+                status="documented",
+                released=release.released,
+                local_tag=series.local_tag,
+                executable_stack=on_linux and release.executable_stack,
+                confirmed=series.confirmed,
+                folder=series.folder or series.variant,
+            )
+
+
+@cache
+def builds(platform: Platform) -> tuple[TorchBuild, ...]:
+    """Oldest release first; within one, the CPU build, then by CUDA version, PyPI's before the index's."""
+    return tuple(
+        sorted(
+            [*_on_pypi(platform), *_on_pytorch_index(platform)],
+            key=lambda build: (Version(build.version), Version(build.cuda or "0")),
+        )
+    )

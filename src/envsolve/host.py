@@ -1,0 +1,121 @@
+"""This machine, and the Target that the flags describe."""
+
+import os
+import platform as system
+import sys
+from collections.abc import Sequence
+from typing import get_args
+
+from envsolve.errors import InputError
+from envsolve.facts.cuda import driver_key
+from envsolve.facts.gpus import find_gpu, refuse_unsupported
+from envsolve.target import Gpu, Platform, Target
+
+PLATFORMS: tuple[Platform, ...] = get_args(Platform)
+_HOSTS: dict[tuple[str, str], Platform] = {
+    ("linux", "x86_64"): "linux-64",
+    ("linux", "aarch64"): "linux-aarch64",
+    ("win32", "amd64"): "win-64",
+    ("darwin", "arm64"): "osx-arm64",
+}
+
+
+def _query(field: str) -> list[str]:
+    """One value a card; empty if nvidia-smi is missing, fails or doesn't know the field."""
+    import subprocess
+
+    command = ["nvidia-smi", f"--query-gpu={field}", "--format=csv,noheader"]
+    try:
+        done = subprocess.run(
+            command, capture_output=True, text=True, errors="replace", timeout=30, check=True
+        )
+    except (OSError, subprocess.SubprocessError):
+        return []
+    return [line.strip() for line in done.stdout.splitlines() if line.strip()]
+
+
+def _identify(name: str, reported: str) -> Gpu:
+    """The driver's word on the capability outranks the database, which may not know the card yet."""
+    if not reported.replace(".", "", 1).isdecimal():
+        return find_gpu(name)
+    refuse_unsupported(name, reported)
+    try:
+        known = find_gpu(name)
+    except InputError:
+        return Gpu(name, reported)
+    return known if known.cc == reported else Gpu(name, reported)
+
+
+def _in_order(gpus: Sequence[Gpu]) -> tuple[Gpu, ...]:
+    return tuple(sorted(set(gpus), key=lambda gpu: (float(gpu.cc), gpu.name)))
+
+
+def detect_gpus() -> tuple[Gpu, ...]:
+    names = _query("name")
+    capabilities = _query("compute_cap") if names else []
+    if len(capabilities) != len(names):  # older drivers lack the field
+        capabilities = [""] * len(names)
+    return _in_order([_identify(name, cc) for name, cc in zip(names, capabilities, strict=True)])
+
+
+def detect_driver() -> str | None:
+    return next((version for version in _query("driver_version") if version[0].isdecimal()), None)
+
+
+def platform() -> Platform:
+    host = (sys.platform, system.machine().lower())
+    if host not in _HOSTS:
+        raise InputError(
+            f"This machine ({' '.join(host)}) is not a supported platform. "
+            f"Pass --platform with one of {', '.join(PLATFORMS)}."
+        )
+    return _HOSTS[host]
+
+
+def glibc() -> str | None:
+    try:
+        return (os.confstr("CS_GNU_LIBC_VERSION") or "").partition(" ")[2] or None
+    except (AttributeError, OSError, ValueError):  # Windows, musl, macOS
+        return None
+
+
+def _choose_platform(given: str | None, wants_gpu: bool) -> Platform:
+    if given is None:
+        # No Mac has an NVIDIA card, so whoever names one there is locking for a server.
+        return "linux-64" if wants_gpu and sys.platform == "darwin" else platform()
+    for known in PLATFORMS:
+        if given == known:
+            return known
+    raise InputError(f"Unknown platform {given!r}. Choose from {', '.join(PLATFORMS)}.")
+
+
+def _oldest_glibc() -> str:
+    usual = Target(()).glibc
+    return min(usual, glibc() or usual, key=lambda version: [int(part) for part in version.split(".")[:2]])
+
+
+def make_target(gpus: Sequence[str], driver: str | None, platform: str | None) -> Target:
+    """From --gpu, --driver and --platform. Only without --gpu is anything but the platform this machine's."""
+    named = [name for name in gpus if name.strip().lower() != "cpu"]
+    if named and len(named) < len(gpus):
+        raise InputError("--gpu cpu can't be combined with a card. A lock for a card also runs on the CPU.")
+    cards = _in_order([find_gpu(name) for name in named])
+    chosen = _choose_platform(platform, bool(cards))
+    if driver is not None:
+        driver_key(driver)
+        driver = driver.strip().lstrip("rR")
+    if chosen == "osx-arm64" and cards:
+        raise InputError("osx-arm64 has no CUDA. Leave out --gpu, or pass --platform linux-64 for that card.")
+    if chosen == "osx-arm64" or (gpus and not cards):
+        return Target((), None, chosen)
+    if cards:
+        return Target(cards, driver, chosen)
+    cards = detect_gpus()
+    if not cards:
+        raise InputError(
+            "No NVIDIA GPU was found here: nvidia-smi is missing or lists none. Name the card that the code "
+            "will run on, such as --gpu 3090 or --gpu a100, or pass --gpu cpu."
+        )
+    if chosen != _HOSTS.get((sys.platform, system.machine().lower())):
+        return Target(cards, driver, chosen)
+    return Target(cards, driver or detect_driver(), chosen, _oldest_glibc())

@@ -1,0 +1,68 @@
+"""Which GPU architectures an ELF file carries code for, read from its fat binaries."""
+
+import mmap
+import os
+import struct
+from typing import Iterator, List, Set, Tuple, Union
+
+_SECTIONS = (b".nv_fatbin", b"__nv_relfatbin")
+_MAGIC = struct.pack("<IHH", 0xBA55ED50, 1, 16)  # magic, version, size of the header
+_ENTRY = struct.Struct("<HHIQ12xI8xQ")  # kind, version, header size, payload size, architecture, flags
+_KINDS = {1: "compute", 2: "sm"}
+_SUFFIX_FLAGS = ((1 << 20, "a"), (1 << 21, "f"))
+
+Path = Union[str, "os.PathLike[str]"]
+
+
+def _fatbin_sections(image: mmap.mmap) -> Iterator[Tuple[int, int]]:
+    (table,) = struct.unpack_from("<Q", image, 0x28)
+    size, count, names_index = struct.unpack_from("<HHH", image, 0x3A)
+    sections = [struct.unpack_from("<I20xQQ", image, table + number * size) for number in range(count)]
+    for name, start, length in sections:
+        name += sections[names_index][1]
+        if image[name : image.find(b"\0", name)] in _SECTIONS:
+            yield start, start + length
+
+
+def _codes(image: mmap.mmap, position: int, end: int) -> Set[str]:
+    codes = set()
+    while position < end:
+        kind, _, header, payload, number, flags = _ENTRY.unpack_from(image, position)
+        if header < _ENTRY.size:
+            raise struct.error("an entry is shorter than its header")
+        if kind in _KINDS:
+            suffix = "".join(letter for flag, letter in _SUFFIX_FLAGS if flags & flag)
+            codes.add(f"{_KINDS[kind]}_{number}{suffix}")
+        position += header + payload
+    return codes
+
+
+def _walk(image: mmap.mmap) -> Iterator[Set[str]]:
+    for start, end in _fatbin_sections(image):
+        position = image.find(_MAGIC, start, end)
+        while position >= 0:
+            (length,) = struct.unpack_from("<Q", image, position + 8)
+            after = position + 16 + length
+            yield _codes(image, position + 16, after)
+            position = image.find(_MAGIC, min(after, end), end)  # the linker pads between them
+
+
+def _in_order(codes: Set[str]) -> List[str]:
+    return sorted(codes, key=lambda code: (code[0] == "c", int(code.split("_")[1].rstrip("af")), code))
+
+
+def fatbins(path: Path) -> List[List[str]]:
+    """The code in each fat binary, one for each compiled .cu file. ValueError if the file is damaged."""
+    with open(path, "rb") as file:
+        if file.read(6) != b"\x7fELF\x02\x01":  # CUDA hosts are all 64-bit and little-endian
+            return []
+        with mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as image:
+            try:
+                return [_in_order(codes) for codes in _walk(image)]
+            except (struct.error, IndexError, OverflowError) as error:
+                raise ValueError(f"{path} is a damaged ELF file: {error}") from None
+
+
+def architectures(path: Path) -> List[str]:
+    """Everything embedded, such as ["sm_86", "compute_86"]. Empty for a file with no GPU code."""
+    return _in_order({code for codes in fatbins(path) for code in codes})
