@@ -87,7 +87,7 @@ class Lock(Struct, frozen=True, kw_only=True):
     target: Target
     options: Options = Options()
     python: str  # "3.8.20"
-    torch: Torch
+    torch: Torch | None  # None when nothing in the environment needs torch
     min_driver: str | None = None
     toolchain: Toolchain | None = None
     packages: tuple[Package, ...] = ()
