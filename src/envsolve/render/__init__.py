@@ -1,0 +1,1 @@
+"""From a lock to the files that rebuild it."""

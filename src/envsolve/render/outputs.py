@@ -1,0 +1,135 @@
+"""The files that `envsolve for` leaves, and writing them without losing anything."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+from envsolve import lockfile
+from envsolve.errors import InputError
+from envsolve.lock import Lock
+from envsolve.render import containers as container_files
+from envsolve.render import pins, scripts
+from envsolve.render.scripts import SETUP
+from envsolve.render.text import MARK, check_tokens, header
+
+PATCH = "changes.patch"
+# Written for some locks only. One that is left from an earlier lock would mislead.
+_OCCASIONAL = (PATCH, pins.GIT_REQUIREMENTS, "install.sh", "install.ps1", *container_files.NAMES)
+
+
+def render(lock: Lock, *, scanned: str = "", containers: Sequence[str] = ()) -> dict[str, str]:
+    """Text by relative path. `scanned` is the checkout's path from the output folder, if there is one."""
+    check_tokens(lock)
+    files = {
+        "requirements.txt": pins.requirements_txt(lock),
+        "environment.yml": pins.environment_yml(lock),
+    }
+    if any(package.git for package in lock.packages):
+        files[pins.GIT_REQUIREMENTS] = pins.git_requirements_txt(lock)
+    if lock.target.platform == "win-64":
+        files["install.ps1"] = scripts.install_ps1(lock, scanned)
+    else:
+        files["install.sh"] = scripts.install_sh(lock, scanned)
+    files |= container_files.render(lock, scanned, containers)
+    files[f"{SETUP}/conda.txt"] = pins.conda_txt(lock)
+    files[f"{SETUP}/addresses.json"] = pins.addresses_json(lock)
+    return {lockfile.LOCK_NAME: lockfile.dumps(lock), **files, **scripts.setup_sources()}
+
+
+def _patch(lock: Lock, checkout: Path) -> str:
+    from envsolve.migrate.apply import MigrationError, plan
+
+    try:
+        return plan(checkout, [(edit.file, edit.line, edit.rule, edit.sha256) for edit in lock.edits]).diff()
+    except MigrationError as error:
+        raise InputError(str(error)) from None
+
+
+def _path_from(out: Path, checkout: Path) -> str:
+    """Relative, so that the two can move together, unless they share nothing but the root."""
+    shared = [parent for parent in (out, *out.parents) if checkout.is_relative_to(parent)]
+    return Path(os.path.relpath(checkout, out) if len(shared) > 1 else checkout).as_posix()
+
+
+def _is_marked(path: Path) -> bool:
+    if path.is_symlink() or not path.is_file():
+        return False
+    with path.open("rb") as file:
+        return any(MARK.encode() in file.readline(1000) for _ in range(3))
+
+
+def _is_ours(out: Path, name: str) -> bool:
+    path = out / name
+    if name == lockfile.LOCK_NAME or (name.startswith(SETUP) and _is_marked(out / SETUP / "conda.txt")):
+        return path.is_file() and not path.is_symlink()
+    return _is_marked(path)
+
+
+def replace_files(out: Path, files: dict[str, str]) -> None:
+    """Draft every file before any takes its place, so that a full disk or a kill leaves the old ones whole."""
+    drafts = {}
+    try:
+        for name, text in files.items():
+            path, content = out / name, text.encode("utf-8", "surrogateescape")
+            if path.is_file() and not path.is_symlink() and path.read_bytes() == content:
+                continue
+            path.parent.mkdir(parents=True, exist_ok=True)
+            drafts[path] = draft = path.with_name(f".{path.name}.{os.getpid()}.draft")
+            mode = 0o777 if name.endswith(".sh") else 0o666
+            draft.unlink(missing_ok=True)
+            with open(draft, "xb", opener=lambda file, flags, mode=mode: os.open(file, flags, mode)) as file:  # type: ignore[misc]
+                file.write(content)
+        for path in reversed(drafts):  # the lock last
+            drafts[path].replace(path)
+    except OSError as error:
+        raise InputError(f"Can't write to {out}: {error.strerror}.") from None
+    finally:
+        for draft in drafts.values():
+            draft.unlink(missing_ok=True)
+
+
+def _check_room(out: Path, names: Sequence[str], force: bool) -> None:
+    for folder in {out / parent for name in names for parent in Path(name).parents[:-1]}:
+        if folder.is_symlink() or folder.is_file():
+            raise InputError(
+                f"{folder} is a link or a file, where envsolve needs a folder. Choose another --out."
+            )
+    taken = [name for name in names if os.path.lexists(out / name) and not _is_ours(out, name)]
+    if folders := [name for name in taken if (out / name).is_dir() and not (out / name).is_symlink()]:
+        raise InputError(f"{out / folders[0]} is a folder. Choose another --out.")
+    if taken and not force:
+        raise InputError(
+            f"{out} has {', '.join(taken)}, which envsolve didn't write. "
+            "Nothing was written. Choose another --out, or overwrite with --force."
+        )
+
+
+def write_outputs(
+    lock: Lock,
+    out: Path,
+    *,
+    force: bool,
+    checkout: Path | None,
+    containers: Sequence[str] = (),
+    install_there: bool = True,
+) -> list[Path]:
+    """Write the outputs, and return those that a user would open.
+
+    `containers` may hold "devcontainer" and "apptainer". `install_there` is false for a checkout that isn't
+    the user's, such as a cached clone: it gives the patch, and the install script makes its own clone.
+    """
+    scanned = _path_from(out.resolve(), checkout.resolve()) if checkout and install_there else ""
+    files = render(lock, scanned=scanned, containers=containers)
+    if checkout and lock.edits:
+        files[PATCH] = header(lock) + _patch(lock, checkout)
+    if scanned == "." and os.path.lexists(out / ".dockerignore") and not _is_ours(out, ".dockerignore"):
+        files.pop(".dockerignore", None)  # the repo's own; Dockerfile.dockerignore serves instead
+    _check_room(out, list(files), force)
+
+    earlier = [path.relative_to(out).as_posix() for path in (out / SETUP).rglob("*")]
+    stale = [name for name in (*_OCCASIONAL, *earlier) if name not in files]
+    stale = [name for name in stale if _is_ours(out, name) and not (out / name).parent.is_symlink()]
+    replace_files(out, files)
+    for name in stale:
+        (out / name).unlink(missing_ok=True)
+    return [out / name for name in files if not name.startswith(SETUP)]

@@ -1,0 +1,128 @@
+"""Bring the environment's Python packages to exactly those of the lock."""
+
+import json
+import os
+import shutil
+import sys
+import tempfile
+from pathlib import Path
+from typing import Dict, List, Mapping, Optional, Sequence
+
+from .checkout import clone
+from .environment import Environment, Record, is_wheel, same_version
+from .indexes import index_is_off, uv_attempts
+from .process import Ran, failure, run, step
+from .requirements import build_order, requirement_lines
+
+
+class Installer:
+    def __init__(self, environment: Environment, addresses: Record, scratch: Path) -> None:
+        self.environment = environment
+        self.torch_index = os.environ.get("ENVSOLVE_TORCH_INDEX") or addresses["torch_index"]
+        self.pages = addresses["pages"]
+        # uv reads settings from its working folder and those above it, which must not be the checkout.
+        self.scratch = scratch
+        folders = (str(environment.prefix / folder) for folder in ("bin", "Library/bin", "Scripts"))
+        self.uv = shutil.which("uv", path=os.pathsep.join(folders))
+        self.installed = environment.recall("packages")
+
+    def identity(self, package: Record) -> str:
+        """What was installed. A build is also told apart by what it was built with."""
+        if is_wheel(package):
+            return str(package["sha256"])
+        locked = self.environment.packages
+        against = sorted({"torch", "numpy", *package.get("build_requires", ())}.intersection(locked))
+        inputs = [(each.get("sha256"), each.get("git")) for each in [package] + [locked[n] for n in against]]
+        return json.dumps([inputs, self.environment.toolchain], sort_keys=True)
+
+    def missing(self) -> List[str]:
+        found = self.environment.distributions()
+        return [
+            name
+            for name, package in self.environment.packages.items()
+            if name not in found
+            or self.installed.get(name) != self.identity(package)
+            or not ("git" in package or same_version(package["version"], found[name].version))
+            or not all(os.path.lexists(str(file)) for file in found[name].files())
+        ]
+
+    def _pip(self, verb: str, arguments: Sequence[object], env: Mapping[str, str], echo: bool = False) -> Ran:
+        if self.uv:
+            command = [self.uv, "pip", verb, "--python", sys.executable]
+        else:
+            command = [sys.executable, "-s", "-m", "pip", verb, "--disable-pip-version-check"]
+        return run([*command, *arguments], env, self.scratch, echo)
+
+    def _install(self, arguments: Sequence[object], env: Mapping[str, str], echo: bool = False) -> Ran:
+        options = ["--no-deps", "--reinstall" if self.uv else "--force-reinstall"]
+        options += ["--no-index"] if index_is_off(os.environ) else []
+        return self._pip("install", [*options, *arguments], env, echo)
+
+    def _hashed(self, packages: Sequence[Record]) -> List[object]:
+        file = self.scratch / "requirements.txt"
+        file.write_text(
+            "\n".join(requirement_lines(packages, self.torch_index, self.pages)), encoding="utf-8"
+        )
+        return ["--require-hashes", "-r", file]
+
+    def _record(self, packages: Sequence[Record], done: bool) -> None:
+        self.installed.update({package["name"]: done and self.identity(package) for package in packages})
+        self.environment.remember("packages", self.installed)
+
+    def _fail(self, what: str, ran: Ran) -> Exception:
+        return failure(what, ran.output, self.environment.own / "failure.log")
+
+    def install_wheels(self, env: Mapping[str, str]) -> None:
+        attempts = uv_attempts(env)
+        if not self.uv and "pip" not in self.environment.distributions():
+            ran = run([sys.executable, "-s", "-m", "ensurepip"], attempts[0], self.scratch)
+            if not ran.ok:
+                raise self._fail("The conda layer has no uv, and ensurepip failed.", ran)
+        strangers = self.environment.strangers()
+        if strangers:
+            step("Removing what the lock doesn't list: " + ", ".join(strangers))
+            ran = self._pip("uninstall", strangers if self.uv else ["--yes", *strangers], attempts[0])
+            if not ran.ok:
+                raise self._fail("They could not be removed.", ran)
+
+        wheels = [self.environment.packages[name] for name in self.missing()]
+        wheels = [package for package in wheels if is_wheel(package)]
+        if wheels:
+            step(f"Installing {len(wheels)} wheels")
+            self._record(wheels, done=False)
+            self._install_wheels(wheels, attempts if self.uv else attempts[:1])
+
+    def _install_wheels(self, wheels: Sequence[Record], attempts: Sequence[Dict[str, str]]) -> None:
+        for env in attempts[:2] if len(wheels) > 1 else attempts:
+            ran = self._install(["--only-binary", ":all:", *self._hashed(wheels)], env, echo=True)
+            if ran.ok:
+                self._record(wheels, done=True)
+                return
+        if len(wheels) == 1 or len(attempts) == 1:
+            raise self._fail("The locked wheels could not be installed.", ran)
+        # No one source has them all, so find the source of each.
+        self._install_wheels(wheels[: len(wheels) // 2], attempts)
+        self._install_wheels(wheels[len(wheels) // 2 :], attempts)
+
+    def to_build(self) -> List[Record]:
+        missing = self.missing()
+        return [package for package in build_order(self.environment.packages) if package["name"] in missing]
+
+    def build(self, package: Record, env: Mapping[str, str]) -> None:
+        step("Building {name} {version}".format(**package))
+        self._record([package], done=False)
+        git: Optional[Record] = package.get("git")
+        if git:
+            source = Path(tempfile.mkdtemp(dir=str(self.scratch))) / package["name"]
+            clone(git["url"], git["ref"], source)
+            wanted: List[object] = [source / git.get("subdirectory", "")]
+        else:
+            wanted = self._hashed([package])
+        for attempt in uv_attempts(env):
+            # A cached wheel may have been built against another torch.
+            ran = self._install(["--no-build-isolation", "--no-cache-dir", *wanted], attempt)
+            if ran.ok or git or not self.uv or "build backend returned an error" in ran.output:
+                break
+        if not ran.ok:
+            raise self._fail("{name} {version} could not be built.".format(**package), ran)
+        self._record([package], done=True)

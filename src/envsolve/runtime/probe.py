@@ -1,0 +1,125 @@
+"""The checks that load foreign code, and so may crash or hang. verify runs them in a process of their own."""
+
+import ctypes
+import importlib
+import importlib.util
+import json
+import os
+import re
+import sys
+from typing import Any, Callable, Dict, List
+
+
+class NotRun(Exception):
+    pass
+
+
+def import_module(name: str) -> str:
+    importlib.import_module(name)
+    return ""
+
+
+def load_library(path: str, name: str, folders: List[str]) -> str:
+    """Bind every symbol, then run the module's initialisation, if `name` says that it has one."""
+    if importlib.util.find_spec("torch"):
+        importlib.import_module("torch")
+    if os.name != "nt":
+        ctypes.CDLL(path, os.RTLD_NOW)
+    if not name:
+        return ""
+    sys.path += folders
+    spec: Any = importlib.util.spec_from_file_location(name, path)
+    try:
+        spec.loader.exec_module(importlib.util.module_from_spec(spec))
+    except ImportError as error:
+        if "module export function" in str(error):  # a library for torch.ops
+            return ""
+        if "relative import" in str(error) or isinstance(error, ModuleNotFoundError):
+            return f"its symbols resolve; its imports need the repo's own paths ({error})"
+        raise
+    return ""
+
+
+def torch_architectures() -> str:
+    import torch
+
+    if not torch.version.cuda:
+        raise RuntimeError(f"torch {torch.__version__} is a CPU-only build")
+    if hasattr(torch._C, "_cuda_getArchFlags"):
+        return str(torch._C._cuda_getArchFlags())
+    flags = torch.__config__.show() if hasattr(torch, "__config__") else ""
+    codes = re.findall(r"code=((?:sm|compute)_\d+)", flags)
+    if not codes:
+        raise NotRun("this torch doesn't list its kernels")
+    return " ".join(codes)
+
+
+def numpy_bridge() -> str:
+    import torch
+
+    numpy = importlib.import_module("numpy")
+    if torch.from_numpy(numpy.ones(2)).numpy().sum() != 2:
+        raise RuntimeError("an array changed on its way through torch")
+    return ""
+
+
+def _fft(torch: Any, image: Any) -> Any:
+    if hasattr(torch, "rfft"):
+        return torch.rfft(image, 2)
+    return torch.view_as_real(torch.fft.rfft2(image))
+
+
+def _nms(torch: Any, image: Any) -> Any:
+    try:
+        from torchvision.ops import nms
+    except ModuleNotFoundError:
+        raise NotRun("this torchvision has no operators") from None
+    boxes = image.new([[0, 0, 4, 4], [0, 0, 4, 5], [9, 9, 12, 12]])
+    return nms(boxes, image.new([0.9, 0.8, 0.7]), 0.5).float()
+
+
+OPERATIONS: Dict[str, Callable[[Any, Any], Any]] = {
+    "convolution": lambda torch, image: torch.nn.functional.conv2d(image, image[:, :, :3, :3].contiguous()),
+    "matrix product": lambda torch, image: image[0, 0].mm(image[1, 1]),
+    "FFT": _fft,
+    "torchvision nms": _nms,
+}
+
+
+def compute(operation: str, cards_seen: bool) -> str:
+    """Run it on every card, and compare with the CPU."""
+    import torch
+
+    if not torch.cuda.is_available():
+        if cards_seen:
+            raise RuntimeError("nvidia-smi lists a card that torch can't use; `envsolve doctor` says why")
+        raise NotRun("no GPU is visible")
+    if operation == "FFT" and not hasattr(torch, "fft"):
+        raise NotRun("this torch has no FFT")
+    torch.manual_seed(0)
+    image = torch.rand(4, 8, 32, 32)
+    expected = OPERATIONS[operation](torch, image)
+    names = []
+    for card in range(torch.cuda.device_count()):
+        names.append(torch.cuda.get_device_name(card))
+        found = OPERATIONS[operation](torch, image.cuda(card)).cpu()
+        if not float((found - expected).abs().max()) <= 0.01 * float(expected.abs().max()):
+            raise RuntimeError(f"the result on {names[-1]} differs from the CPU's")
+    return "on " + ", ".join(sorted(set(names)))
+
+
+def main(arguments: List[str]) -> int:
+    """Read [[function, argument, ...], ...] from one file; add a line [status, detail] for each to another."""
+    with open(arguments[0], encoding="utf-8") as file:
+        tasks = json.load(file)
+    del sys.argv[1:]  # some packages parse it when imported
+    for function, *values in tasks:
+        try:
+            outcome = ["passed", globals()[function](*values)]
+        except NotRun as reason:
+            outcome = ["not run", str(reason)]
+        except BaseException as error:
+            outcome = ["failed", f"{type(error).__name__}: {str(error).strip()[:600]}"]
+        with open(arguments[1], "a", encoding="utf-8") as file:
+            file.write(json.dumps(outcome) + "\n")
+    os._exit(0)  # an imported package may have started threads that never end

@@ -1,0 +1,203 @@
+"""The compilers of the lock, arranged as build scripts expect to find them."""
+
+import os
+import re
+import shlex
+import shutil
+from pathlib import Path
+from typing import Dict, Iterable, List, NamedTuple, Optional
+
+from .environment import WINDOWS, Environment
+from .process import SetupError, run
+
+_GIB = 2**30
+_HOST_TOOLS = {"gcc": "gcc", "cc": "gcc", "g++": "g++", "c++": "g++", "ar": "ar", "ranlib": "ranlib"}
+
+
+class Settings(NamedTuple):
+    variables: Dict[str, str]
+    paths: Dict[str, List[str]]  # put in front of what the variable holds
+
+    def applied_to(self, environ: Dict[str, str]) -> Dict[str, str]:
+        result = dict(environ, **self.variables)
+        for name, folders in self.paths.items():
+            result[name] = os.pathsep.join(folders + ([environ[name]] if environ.get(name) else []))
+        return result
+
+
+def base_settings(environment: Environment) -> Settings:
+    folders = ["", "Library/mingw-w64/bin", "Library/bin", "Scripts", "bin"] if WINDOWS else ["bin"]
+    # Packages under ~/.local would come before the locked ones.
+    return Settings({"PYTHONNOUSERSITE": "1"}, {"PATH": [str(environment.prefix / each) for each in folders]})
+
+
+def system_toolkit(version: str) -> Path:
+    """The machine's own CUDA toolkit of that version."""
+    wanted = ".".join(version.split(".")[:2])
+    on_path = shutil.which("nvcc")
+    homes = [
+        os.environ.get(name) for name in ("CUDA_HOME", "CUDA_PATH", "CUDA_PATH_V" + wanted.replace(".", "_"))
+    ]
+    homes += [str(Path(on_path).resolve().parent.parent) if on_path else None]
+    homes += ["/usr/local/cuda-" + wanted, "/usr/local/cuda", "/opt/cuda", "/usr"]
+    others = []
+    for home in dict.fromkeys(filter(None, homes)):
+        nvcc = shutil.which("nvcc", path=os.path.join(home, "bin"))
+        release = re.search(r"release (\d+\.\d+)", run([nvcc, "--version"]).output) if nvcc else None
+        if release and release.group(1) == wanted:
+            return Path(home)
+        if release:
+            others.append(f"{nvcc} is {release.group(1)}")
+    raise SetupError(
+        "The lock uses this machine's own nvcc {}, but {}. Load that toolkit or point CUDA_HOME at it, "
+        "or lock again with another --nvcc.".format(wanted, ", ".join(others) or "no nvcc was found")
+    )
+
+
+def _link(folder: Path, name: str, target: Path) -> None:
+    """The first to claim a name keeps it."""
+    folder.mkdir(parents=True, exist_ok=True)
+    if not os.path.lexists(str(folder / name)):
+        (folder / name).symlink_to(target)
+
+
+def _gather(folder: Path, sources: Iterable[Path], pattern: str) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    for source in sources:
+        for entry in sorted(source.glob(pattern)):
+            if not entry.name.startswith("__"):
+                _link(folder, entry.name, entry)
+                _link(folder, re.sub(r"\.so\.[\d.]+$", ".so", entry.name), entry)  # for -lcublas
+
+
+def _assemble_toolkit(environment: Environment, home: Path) -> None:
+    """One folder with bin/nvcc, include and lib64, from conda's parts and torch's own CUDA libraries."""
+    prefix = environment.prefix
+    if not (prefix / "bin/nvcc").exists():
+        raise SetupError(f"The lock asks for nvcc, and its conda layer put none in {prefix / 'bin'}.")
+    parts = sorted(prefix.glob("targets/*-linux")) + sorted(environment.site_packages.glob("nvidia/*"))
+    _gather(home / "include", [part / "include" for part in parts], "*")
+    _gather(home / "lib64", [part / "lib" for part in parts] + [part / "lib/stubs" for part in parts], "lib*")
+    # A stub of the driver is for the linker alone: loaded at run time, it would hide the GPU.
+    for stub in (home / "lib64").glob("*.so.*"):
+        if stub.resolve().parent.name == "stubs":
+            stub.unlink()
+    _link(home, "lib", home / "lib64")
+    # nvcc finds its own files from the path that it was started by, so a link won't do.
+    nvcc = home / "bin/nvcc"
+    nvcc.write_text(
+        '#!/bin/sh\nexec {} "$@"\n'.format(shlex.quote(str(prefix / "bin/nvcc"))), encoding="utf-8"
+    )
+    nvcc.chmod(0o755)
+    for name in ("cuobjdump", "ptxas"):
+        if (prefix / "bin" / name).exists():
+            _link(home / "bin", name, prefix / "bin" / name)
+
+
+def _use_locked_gcc(environment: Environment, home: Path, settings: Settings) -> None:
+    prefix = environment.prefix
+    compilers = sorted(prefix.glob("bin/*-conda-linux-gnu-gcc"))
+    if not compilers:
+        raise SetupError(f"The lock asks for gcc, and its conda layer put none in {prefix / 'bin'}.")
+    stem = str(compilers[0])[: -len("gcc")]
+    # nvcc and makefiles run plain `gcc`, which would be the system's.
+    for name, tool in _HOST_TOOLS.items():
+        _link(home / "bin", name, Path(stem + tool))
+    search = [prefix / "lib"]
+    search += [environment.site_packages / "torch/lib"] if "torch" in environment.packages else []
+    search += [home / "lib64"] if environment.toolchain.get("nvcc") else []
+    flags = " -shared -pthread -Wl,--disable-new-dtags" + "".join(f" -Wl,-rpath,{each}" for each in search)
+    settings.variables.update(
+        CC=stem + "gcc",
+        CXX=stem + "g++",
+        CUDAHOSTCXX=stem + "g++",
+        LDSHARED=stem + "gcc" + flags,
+        LDCXXSHARED=stem + "g++" + flags,
+    )
+    if (
+        int(environment.toolchain["gcc"].split(".")[0]) >= 14
+    ):  # it turned these warnings about old C into errors
+        lenient = ("incompatible-pointer-types", "implicit-function-declaration", "int-conversion")
+        settings.variables["CPPFLAGS"] = " ".join("-Wno-error=" + name for name in lenient)
+    settings.paths.update(CPATH=[str(prefix / "include")], LIBRARY_PATH=[str(prefix / "lib")])
+    if not any(prefix.glob("*/sysroot/usr/include/crypt.h")):
+        # Python.h up to 3.8 includes it and uses nothing of it, and newer sysroots have dropped it.
+        (home / "compat").mkdir()
+        (home / "compat/crypt.h").touch()
+        settings.paths["CPATH"].append(str(home / "compat"))
+
+
+def arrange(environment: Environment) -> Settings:
+    """Lay the toolchain out under the prefix, and return the settings that select it."""
+    settings = base_settings(environment)
+    toolchain = environment.toolchain
+    home = environment.own / "toolchain"
+    if toolchain and not WINDOWS:
+        if home.exists():
+            shutil.rmtree(str(home))
+        (home / "bin").mkdir(parents=True)
+        settings.paths["PATH"].insert(0, str(home / "bin"))
+    if toolchain.get("gcc"):
+        _use_locked_gcc(environment, home, settings)
+    if toolchain and WINDOWS:
+        settings.variables["DISTUTILS_USE_SDK"] = "1" if "VSCMD_ARG_TGT_ARCH" in os.environ else ""
+    if not toolchain.get("nvcc"):
+        return settings
+
+    if toolchain.get("system_nvcc"):
+        cuda = system_toolkit(toolchain["nvcc"])
+        settings.paths["PATH"].append(str(cuda / "bin"))
+    elif WINDOWS:
+        cuda = environment.prefix / "Library"
+        settings.paths["LIB"] = [str(cuda / "lib")]
+    else:
+        cuda = home
+        _assemble_toolkit(environment, home)
+        headers = [home / "include", *home.glob("include/cccl")]
+        settings.paths.setdefault("CPATH", [])[:0] = map(str, headers)
+        settings.paths.setdefault("LIBRARY_PATH", []).insert(0, str(home / "lib64"))
+    settings.variables.update(dict.fromkeys(("CUDA_HOME", "CUDA_PATH", "CUDAHOME", "CUDA_ROOT"), str(cuda)))
+    settings.variables.update(FORCE_CUDA="1", TORCH_CUDA_ARCH_LIST=toolchain.get("arch_list", ""))
+    settings.variables["CUDAARCHS"] = ";".join(cc.replace(".", "") for cc in environment.capabilities)
+    return settings
+
+
+def _numbers(path: Path, pattern: str = r"^(\d+)") -> List[int]:
+    try:
+        return [int(number) for number in re.findall(pattern, path.read_text(), re.MULTILINE)]
+    except OSError:
+        return []
+
+
+def memory_at_hand(root: Path = Path("/")) -> Optional[int]:
+    """Free memory in bytes, within the limit of this process's cgroup and of each one above it."""
+    amounts = [kib * 1024 for kib in _numbers(root / "proc/meminfo", r"^MemAvailable: *(\d+)")]
+    listing = root / "proc/self/cgroup"
+    for line in listing.read_text().splitlines() if listing.exists() else ():
+        _, controllers, group = line.split(":", 2)
+        if not controllers or "memory" in controllers.split(","):
+            own = Path(group.lstrip("/"))
+            for folder in (own, *own.parents):
+                amounts += _numbers(root / "sys/fs/cgroup" / folder / "memory.max")
+                amounts += _numbers(root / "sys/fs/cgroup/memory" / folder / "memory.limit_in_bytes")
+    return min(amounts, default=None)
+
+
+def job_count(memory: Optional[int], cores: int) -> int:
+    """One job takes up to about 3 GiB when it compiles torch's headers."""
+    return max(1, min(cores, 2 if memory is None else memory // (3 * _GIB)))
+
+
+def build_environ(environment: Environment, settings: Settings) -> Dict[str, str]:
+    env = settings.applied_to(dict(os.environ))
+    # Left by another activated environment, these would name its compilers and headers.
+    for name in ("NVCC_PREPEND_FLAGS", "_CONDA_PYTHON_SYSCONFIGDATA_NAME"):
+        env.pop(name, None)
+    affinity = getattr(os, "sched_getaffinity", None)
+    cores = len(affinity(0)) if affinity else os.cpu_count() or 1
+    env.setdefault("MAX_JOBS", str(job_count(memory_at_hand(), cores)))
+    env.setdefault("CMAKE_BUILD_PARALLEL_LEVEL", env["MAX_JOBS"])
+    if environment.toolchain.get("nvcc") and environment.capabilities:
+        env["PYTHONPATH"] = str(Path(__file__).parent / "build_site")
+        env["ENVSOLVE_BUILD_FOR"] = " ".join(environment.capabilities)
+    return {name: value for name, value in env.items() if value or name in os.environ}
