@@ -6,6 +6,7 @@ import sys
 import warnings
 from collections import deque
 from collections.abc import Collection, Iterable, Iterator
+from itertools import pairwise
 from types import ModuleType
 from typing import Protocol
 
@@ -46,7 +47,7 @@ def provides(names: Collection[str], module: str) -> bool:
 
 
 def missing_names(contents: Contents, dotted: Iterable[str]) -> set[str]:
-    """Those of the dotted paths that provably don't exist. Paths outside the wheel's packages prove nothing."""
+    """The dotted paths that provably don't exist. One outside the wheel's packages is never among them."""
     wheel = _Wheel(contents, MAX_FILES_FOR_NAMES)
     return {path for path in sorted(set(dotted)) if wheel.lacks(path)}
 
@@ -169,7 +170,7 @@ class _Wheel:
 
     def parents_interfere(self, along: list[str], name: str) -> bool:
         """Whether a package above may put something else at this path, or plant the name."""
-        for parent, child in zip(along, along[1:], strict=False):
+        for parent, child in pairwise(along):
             if not self.files[parent]:
                 continue
             bindings = self.bindings(parent)

@@ -30,8 +30,9 @@ def eager_paths(tree: ast.Module, package: str) -> Iterator[tuple[str, int]]:
             aliases.pop(node.id, None)
         elif isinstance(node, ast.FunctionDef | ast.ClassDef):
             aliases.pop(node.name, None)
-        elif isinstance(node, ast.Attribute) and certain and (chain := _chain(node)):
-            if aliases.get(chain[0]) and patched.isdisjoint(chain[1:]):
+        elif isinstance(node, ast.Attribute) and certain:
+            chain = _chain(node)
+            if chain and aliases.get(chain[0]) and patched.isdisjoint(chain[1:]):
                 yield ".".join([aliases[chain[0]], *chain[1:]]), node.lineno
 
 
