@@ -1,0 +1,47 @@
+"""The repo's own setup.py, setup.cfg, pyproject.toml or Pipfile, as declarations."""
+
+import posixpath
+
+from packaging.utils import canonicalize_name
+
+from envsolve.profile import Role
+from envsolve.scan.declared.metadata import Metadata, RequirementsFile
+from envsolve.scan.declared.pip_specs import add_pip_spec, parse_requirement
+from envsolve.scan.declared.reading import MAX_LINE_LENGTH, Include, Place, Reading, line_of
+from envsolve.scan.declared.sources import role_of_words
+
+
+def add_metadata(reading: Reading, metadata: Metadata, text: str) -> None:
+    reading.project_name = canonicalize_name(metadata.name)
+    for problem in metadata.problems:
+        reading.skip(reading.place(0), "", problem)
+    for index in metadata.indexes:
+        reading.skip(reading.place(line_of(text, index)), index, "names an index: it is reported, not obeyed")
+    if metadata.python:
+        line = line_of(text, metadata.python.lstrip("=")) or line_of(text, "python")
+        reading.state_python(metadata.python, reading.place(line))
+    if metadata.package_root is not None:
+        folder = posixpath.dirname(reading.path)
+        reading.package_roots.append(posixpath.normpath(posixpath.join(folder, metadata.package_root)))
+
+    def add(requirements: list[str], role: Role, section: str = "", preference: bool = False) -> None:
+        for requirement in requirements:
+            place = _place(reading, text, requirement, section)._replace(role=role, preference=preference)
+            if isinstance(requirement, RequirementsFile):
+                reading.includes.append(Include(str(requirement), place))
+            else:
+                add_pip_spec(reading, requirement[:MAX_LINE_LENGTH], place)
+
+    add(metadata.requires, "main")
+    for name, requirements in [*metadata.extras.items(), *metadata.groups.items()]:
+        add(requirements, role_of_words(name) or "optional", name)
+    # The repo runs from its folder, so its build backend matters only if something else calls for it.
+    add(metadata.build_requires, "tool", preference=True)
+
+
+def _place(reading: Reading, text: str, requirement: str, section: str) -> Place:
+    written = requirement.partition(" ; ")[0]
+    parsed = parse_requirement(written[:MAX_LINE_LENGTH])
+    needles = [f'"{written}"', f"'{written}'", *([f"{parsed.name} ="] if parsed else []), written]
+    needle = next((needle for needle in needles if needle in text), parsed.name if parsed else written)
+    return reading.place(line_of(text, needle, after=section))

@@ -1,0 +1,74 @@
+"""Versions as people state them in sentences, lists, tables and badges."""
+
+import re
+from collections.abc import Iterator
+from urllib.parse import unquote
+
+from envsolve.facts import packages
+from envsolve.scan.declared.pip_specs import is_known
+from envsolve.scan.declared.reading import valid_specifier
+
+_NUMBER = r"\d{1,4}(?:\.\d{1,4}){1,3}(?:\.[x*]|\+(?:cu\d+|cpu)|\.post\d)?(?![\w%]|\.\d)"
+_OPERATOR = r"(?:[<>=~!]=|=>|[<>=])"
+_MENTION = re.compile(
+    rf"(?<![\w./-])(?P<name>[A-Za-z][\w-]{{0,40}}?)[\s:|(@-]{{0,40}}(?:(?:version|ver\.?|is|of)[\s:]+){{0,2}}"
+    rf"(?P<operator>{_OPERATOR})?\s?v?(?P<first>{_NUMBER})"
+    rf"(?P<others>(?:\s?(?:[/,|~-]|,? ?or|,? ?and|to)\s?v?{_NUMBER}){{0,8}})"
+    rf"(?P<onwards>\s?\+(?!\s?[A-Za-z]{{2}}\w*\s?[=v]?\d)|\+|,?\s\(?(?:or|and)\s(?:an?\s)?(?:later|higher|newer|above|greater|up))?"
+    rf"(?P<downwards>\s(?:or|and)\s(?:earlier|lower|older|below))?"
+    rf"(?:,?\s?(?:and\s)?(?P<ceiling><=?\s?{_NUMBER}))?",
+    re.IGNORECASE,
+)
+_BADGE = re.compile(r"shields\.io/badge/((?:[^-\s)\"]|--)+)-((?:[^-\s)\"]|--)+)-")
+_NEGATION = re.compile(
+    r"\b(not?|never|\w+n't|cannot|incompatible|unsupported|drop\w*|deprecat\w+|bugs?|errors?|issues?|fails?)\b",
+    re.IGNORECASE,
+)
+
+
+def badges(line: str) -> Iterator[tuple[str, str]]:
+    for label, message in _BADGE.findall(line):
+        yield from mentions(
+            unquote(f"{label} {message}").replace("--", "-").replace("_", " ").replace("≥", ">=")
+        )
+
+
+def mentions(line: str) -> Iterator[tuple[str, str]]:
+    """Known packages, and Python, each with the specifier that the text gives it."""
+    text = re.sub(r"\]\([^\s)]*\)+|https?://\S+|</?[a-zA-Z][^<>]*>|[`\[\]]|(?<!\.)\*", "", line[:2000])
+    text = re.sub(r"(?i)\b(pytorch|torch)[ _](lightning|geometric|scatter|sparse)", r"\1-\2", text)
+    text = re.sub(r"(?i)\bpython3 (?=[>=(]*\s?3\.)", "python ", re.sub(r"\s+", " ", text))
+    for sentence in re.split(r"(?<=[.!;]) (?=[A-Z])|\bbut\b", text):
+        for found in _MENTION.finditer(sentence):
+            before = sentence[: found.start()]
+            after = sentence[found.end() :]
+            if _NEGATION.search(before) or re.match(r" (is|are|does|will) ?(not|n't|no longer)", after):
+                continue
+            name = packages.intended_name(found["name"])
+            at_least = bool(re.search(r"(at least|minimum( of)?) $", before))
+            if is_known(name) and (specifier := valid_specifier(_specifier(found, at_least))):
+                yield name, specifier
+
+
+def _specifier(found: re.Match[str], at_least: bool) -> str:
+    versions = [
+        number.rstrip(".xX*") for number in re.findall(_NUMBER, f"{found['first']} {found['others']}")
+    ]
+    first = versions[0]
+    public = sorted((version.partition("+")[0] for version in versions), key=_release)
+    operator = (found["operator"] or "").replace("=>", ">=")
+    ceiling = f",{found['ceiling']}" if found["ceiling"] else ""
+    if operator not in ("", "=", "=="):
+        return f"{operator}{first.partition('+')[0]}{ceiling}"
+    if found["onwards"] or at_least:
+        return f">={public[0]}{ceiling}"
+    major, minor = _release(public[-1])[:2]
+    if found["downwards"]:
+        return f"<{major}.{minor + 1}"
+    if len(versions) > 1:
+        return f">={public[0]},<{major}.{minor + 1}"
+    return f"=={first}.*" if re.fullmatch(r"\d+\.\d+", first) else f"=={first}"
+
+
+def _release(version: str) -> list[int]:
+    return [int(number) for number in re.findall(r"\d+", version)]

@@ -1,0 +1,172 @@
+"""pyproject.toml (PEP 621, Poetry, uv, Flit, setuptools) and Pipfile, which shares Poetry's tables."""
+
+import re
+import tomllib
+from collections.abc import Iterator
+from typing import Any
+
+from envsolve.scan.declared.metadata import Metadata, RequirementsFile, with_marker
+
+Table = dict[str, Any]
+
+
+def parse_toml(text: str) -> Table | None:
+    try:
+        return tomllib.loads(text)
+    except (ValueError, RecursionError):
+        return None
+
+
+def read_pyproject(text: str) -> Metadata:
+    document = parse_toml(text)
+    if document is None:
+        return Metadata(problems=["is not valid TOML"])
+    project, tool = _table(document, "project"), _table(document, "tool")
+    poetry, flit = _table(tool, "poetry"), _table(tool, "flit", "metadata")
+    dynamic = _table(tool, "setuptools", "dynamic")
+    metadata = Metadata(
+        name=_text(project, "name") or _text(poetry, "name") or _text(flit, "module"),
+        version=_text(project, "version") or _text(poetry, "version"),
+        python=_text(project, "requires-python")
+        or _poetry_range(_text(_table(poetry, "dependencies"), "python")),
+        requires=_strings(project.get("dependencies")) + _strings(flit.get("requires")),
+        build_requires=_strings(_table(document, "build-system").get("requires")),
+    )
+    metadata.requires += _files(_table(dynamic, "dependencies"))
+    for extra, requirements in _table(project, "optional-dependencies").items():
+        metadata.add_extra(extra, _strings(requirements))
+    for extra in _table(dynamic, "optional-dependencies"):
+        metadata.add_extra(extra, _files(_table(dynamic, "optional-dependencies", extra)))
+    for group, requirements in _table(document, "dependency-groups").items():
+        metadata.groups[group] = _strings(requirements)
+    _add_poetry(metadata, poetry)
+    _apply_uv_sources(metadata, _table(tool, "uv", "sources"))
+    metadata.indexes = _urls(poetry.get("source")) + _urls(_table(tool, "uv").get("index"))
+    if metadata.name:
+        metadata.package_root = next(_package_roots(tool), ".")
+    return metadata
+
+
+def read_pipfile(text: str) -> Metadata:
+    document = parse_toml(text)
+    if document is None:
+        return Metadata(problems=["is not valid TOML"])
+    requires = _table(document, "requires")
+    python = _text(requires, "python_version") or _text(requires, "python_full_version")
+    return Metadata(
+        python=f"=={python}" if python else "",
+        requires=_dependencies(_table(document, "packages")),
+        groups={"dev": _dependencies(_table(document, "dev-packages"))},
+        indexes=_urls(document.get("source")),
+    )
+
+
+def _table(parent: Table, *keys: str) -> Table:
+    for key in keys:
+        child = parent.get(key)
+        parent = child if isinstance(child, dict) else {}
+    return parent
+
+
+def _text(table: Table, key: str) -> str:
+    return value if isinstance(value := table.get(key), str) else ""
+
+
+def _listed(value: object) -> list[Any]:
+    return value if isinstance(value, list) else [value]
+
+
+def _strings(value: object) -> list[str]:
+    return [item for item in _listed(value) if isinstance(item, str)]
+
+
+def _tables(value: object) -> list[Table]:
+    return [item for item in _listed(value) if isinstance(item, dict)]
+
+
+def _files(table: Table) -> list[str]:
+    return [RequirementsFile(path) for path in _strings(table.get("file"))]
+
+
+def _urls(sources: object) -> list[str]:
+    return [url for source in _tables(sources) if (url := _text(source, "url"))]
+
+
+def _package_roots(tool: Table) -> Iterator[str]:
+    yield from _strings(_table(tool, "setuptools", "package-dir").get(""))
+    yield from _strings(_table(tool, "setuptools", "packages", "find").get("where"))
+    for package in _tables(_table(tool, "poetry").get("packages")):
+        yield from _strings(package.get("from"))
+    for folder in _strings(_table(tool, "hatch", "build", "targets", "wheel").get("packages")):
+        yield folder.rpartition("/")[0] or "."
+
+
+def _add_poetry(metadata: Metadata, poetry: Table) -> None:
+    dependencies = {name: spec for name, spec in _table(poetry, "dependencies").items() if name != "python"}
+    optional = {name for name, spec in dependencies.items() if any(t.get("optional") for t in _tables(spec))}
+    metadata.requires += _dependencies(
+        {name: spec for name, spec in dependencies.items() if name not in optional}
+    )
+    extras = {extra: _strings(names) for extra, names in _table(poetry, "extras").items()}
+    if unclaimed := sorted(optional.difference(*extras.values())):
+        extras["optional"] = unclaimed
+    for extra, names in extras.items():
+        metadata.add_extra(extra, _dependencies({name: dependencies.get(name, "*") for name in names}))
+    metadata.groups.setdefault("dev", []).extend(_dependencies(_table(poetry, "dev-dependencies")))
+    for group in _table(poetry, "group"):
+        listed = _dependencies(_table(poetry, "group", group, "dependencies"))
+        (metadata.requires if group == "main" else metadata.groups.setdefault(group, [])).extend(listed)
+
+
+def _apply_uv_sources(metadata: Metadata, sources: Table) -> None:
+    for index, requirement in enumerate(metadata.requires):
+        name = re.split(r"[^\w.-]", requirement, maxsplit=1)[0]
+        if _table(sources, name).keys() & {"git", "path", "url", "workspace"}:
+            marker = requirement.partition(";")[2].strip()
+            metadata.requires[index] = with_marker(_dependency(name, sources[name]), marker)
+
+
+def _dependencies(table: Table) -> list[str]:
+    return [
+        _dependency(name, alternative if isinstance(alternative, dict) else {"version": alternative})
+        for name, spec in table.items()
+        for alternative in _listed(spec)
+    ]
+
+
+def _dependency(name: str, spec: Table) -> str:
+    if "path" in spec or "workspace" in spec:
+        return f"./{_text(spec, 'path') or name}"
+    extras = f"[{','.join(_strings(spec.get('extras')))}]" if spec.get("extras") else ""
+    if git := _text(spec, "git"):
+        ref = next((f"@{_text(spec, key)}" for key in ("rev", "tag", "branch", "ref") if key in spec), "")
+        folder = f"#subdirectory={_text(spec, 'subdirectory')}" if "subdirectory" in spec else ""
+        requirement = f"{name}{extras} @ git+{git.removeprefix('git+')}{ref}{folder}"
+    elif url := _text(spec, "url") or _text(spec, "file"):
+        requirement = f"{name}{extras} @ {url}"
+    else:
+        requirement = f"{name}{extras}{_poetry_range(_text(spec, 'version'))}"
+    pythons = re.findall(r"([<>=!~]+)([\d.*]+)", _poetry_range(_text(spec, "python")))
+    markers = [f'python_version {operator} "{version}"' for operator, version in pythons]
+    if platform := _text(spec, "platform"):
+        markers.append(f'sys_platform == "{platform}"')
+    if test := _text(spec, "sys_platform"):
+        markers.append(f"sys_platform {test}")
+    return with_marker(with_marker(requirement, " and ".join(markers)), _text(spec, "markers"))
+
+
+def _poetry_range(text: str) -> str:
+    """Poetry's carets, tildes and bare versions as PEP 440. Of alternatives, the last is the newest."""
+    clauses = []
+    for operator, version in re.findall(r"([<>=!~^]*)\s*(\d[\w.*+!]*)", text.rpartition("|")[2][:500]):
+        release = [int(number) for number in re.findall(r"\d+", re.split(r"[^\d.]", version)[0])]
+        if operator == "^":
+            kept = next((i for i, number in enumerate(release) if number), len(release) - 1)
+        elif operator == "~":
+            kept = min(1, len(release) - 1)
+        else:
+            clauses.append(f"{'==' if operator in ('', '=') else operator}{version}")
+            continue
+        ceiling = ".".join(map(str, [*release[:kept], release[kept] + 1]))
+        clauses += [f">={version.partition('+')[0].removesuffix('.*')}", f"<{ceiling}"]
+    return ",".join(clauses)

@@ -1,0 +1,163 @@
+"""What one file says, and the one gate through which every named package passes."""
+
+import re
+import sys
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from msgspec.structs import replace
+from packaging.specifiers import InvalidSpecifier, SpecifierSet
+from packaging.utils import canonicalize_name
+
+from envsolve.facts import packages
+from envsolve.profile import Declared, GitSource, Origin, Role, SetAside
+
+MAX_LINE_LENGTH = 20_000  # a line of hashes for every wheel of a release stays below it
+
+_STANDARD = {canonicalize_name(name) for name in sys.stdlib_module_names if name[0] != "_"} | {
+    "cpickle",
+    "distutils",
+    "imp",
+    "urllib2",
+}
+_VERSION = r"\d{1,9}(?:\.\d{1,9})*"
+
+
+class Place(NamedTuple):
+    """Where a statement stands, and how much weight its surroundings give it."""
+
+    origin: Origin
+    role: Role = "main"
+    preference: bool = False
+
+
+class Include(NamedTuple):
+    path: str  # as written
+    place: Place
+
+
+class Reading:
+    def __init__(self, path: str) -> None:
+        self.path = path
+        self.declared: list[Declared] = []
+        self.set_aside: list[SetAside] = []
+        self.pythons: list[tuple[str, Origin]] = []
+        self.includes: list[Include] = []
+        self.project_name = ""
+        self.package_roots: list[str] = []
+        self.shows_a_machine = False  # holds something that only a dump of an environment does
+
+    def place(self, line: int, role: Role = "main", preference: bool = False) -> Place:
+        return Place(Origin(self.path, line), role, preference)
+
+    def skip(self, place: Place, subject: str, why: str) -> None:
+        self.set_aside.append(SetAside(place.origin, f"{quoted(subject)} {why}" if subject else why))
+
+    def state_python(self, specifier: str, place: Place) -> None:
+        widened = python_specifier(specifier)
+        if widened is None:
+            self.skip(place, f"python{specifier}", "names no particular Python")
+        elif place.role != "main":
+            self.skip(place, f"python{specifier}", f"is stated for {place.role} use only")
+        else:
+            self.pythons.append((widened, place.origin))
+
+    def declare(
+        self,
+        written: str,
+        specifier: str,
+        place: Place,
+        *,
+        extras: Iterable[str] = (),
+        marker: str = "",
+        git: GitSource | None = None,
+    ) -> None:
+        """Record a package under the name that its author meant, or set it aside."""
+        name = packages.intended_name(written)
+        if name in ("python", "python3"):
+            self.state_python(specifier, place)
+            return
+        backport = packages.backport_marker(name)
+        why_not = packages.why_not_installable(name)
+        if name in _STANDARD and not backport and not git:
+            self.skip(place, written, "is part of Python's standard library")
+        elif why_not and not (marker and "platform" in why_not):
+            self.skip(place, written, why_not)
+        else:
+            specifier = _respell(name, specifier, misnamed=name != canonicalize_name(written))
+            project = packages.git_project(name)
+            if git is None and project and project.name == name:
+                git, specifier = GitSource(project.url, subdirectory=project.subdirectory), ""
+            self.declared.append(
+                Declared(
+                    name,
+                    specifier,
+                    place.origin,
+                    extras=tuple(sorted(extras)),
+                    marker=marker or backport or "",
+                    role=place.role,
+                    preference=place.preference,
+                    git=git,
+                )
+            )
+
+    def settle_if_frozen(self) -> bool:
+        """Turn a dump of a whole environment into preferences. Its authors didn't choose most of it."""
+        pinned = sum(entry.specifier.startswith("==") for entry in self.declared)
+        incidental = sum(packages.only_in_freezes(entry.name) for entry in self.declared)
+        if not self.shows_a_machine and (incidental < 5 or pinned < 0.7 * len(self.declared)):
+            return False
+        self.declared = [
+            entry if packages.loaded_indirectly(entry.name) else replace(entry, preference=True)
+            for entry in self.declared
+        ]
+        return True
+
+
+def quoted(text: str) -> str:
+    """Someone's text, fit for a report: short, printable and without credentials."""
+    text = re.sub(r"(?<=//)\S*@(?=[^@\s/]+(/|\s|$))", "", text[:MAX_LINE_LENGTH][:2000])
+    text = re.sub(r"(//[^\s?]*)\?\S*", r"\1", text)
+    text = "".join(char if char.isprintable() else " " for char in text.strip())
+    return f"`{text}`" if len(text) <= 100 else f"`{text[:97]}...`"
+
+
+def valid_specifier(text: str) -> str | None:
+    try:
+        clauses = SpecifierSet(text.replace("===", "=="))
+    except InvalidSpecifier:
+        return None
+    if re.search(r"\d{20}", text):
+        return None
+    return ",".join(sorted(map(str, clauses), key=lambda clause: (clause[0] != ">", clause)))
+
+
+def python_specifier(text: str) -> str | None:
+    """Any patch release of a stated Python will do. "Python 3" says nothing."""
+    if exact := re.fullmatch(r"(?:==([23]\.\d{1,2})(?:\D.*)?|~=([23]\.\d{1,2})\.\d+)", text.strip()):
+        return f"=={exact[1] or exact[2]}.*"
+    if re.fullmatch(r"(==|>=?|~=)?3(\.\*)?", text.strip()):
+        return None
+    # Those who write "<=3.9" mean to admit 3.9.7.
+    text = re.sub(r"<=\s*3\.(\d{1,2})(?![.\d])", lambda last: f"<3.{int(last[1]) + 1}", text)
+    return valid_specifier(text) or None
+
+
+def _respell(name: str, specifier: str, *, misnamed: bool) -> str:
+    version = re.fullmatch(rf"==({_VERSION})(.*)", specifier)
+    if version is None:
+        return specifier
+    release = [int(part) for part in version[1].split(".")]
+    if misnamed and (not any(release) or release[0] < packages.first_major(name)):
+        return ""  # the version of a placeholder, such as sklearn 0.0
+    if name.startswith("opencv-") and len(release) < 4 and not version[2]:
+        return f"{specifier}.*"  # the wheels add a fourth number to OpenCV's own version
+    return specifier
+
+
+def line_of(text: str, needle: str, after: str = "") -> int:
+    """The line on which a value stands, for formats whose parsers keep no positions."""
+    start = max(text.find(after), 0)
+    whole = re.compile(rf"(?<![\w.-]){re.escape(needle[:200])}(?![\w.-])").search(text, start)
+    position = whole.start() if whole else text.find(needle)
+    return text.count("\n", 0, position) + 1 if position >= 0 else 0

@@ -1,0 +1,171 @@
+"""READMEs and install guides, in Markdown, reStructuredText or plain text."""
+
+import html
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from envsolve.profile import Role
+from envsolve.scan.declared.commands import INSTALL, Shell, logical_lines
+from envsolve.scan.declared.pip_specs import NAME, is_known
+from envsolve.scan.declared.prose import badges, mentions
+from envsolve.scan.declared.reading import Place, Reading
+
+_SETUP = re.compile(
+    r"instal|requir|dependen|prerequi|pre-requi|set[ -]?up|environment|get(ting)? started|librar|packages"
+    r"|software|安装|环境|依赖"
+)
+_STATES_A_NEED = re.compile(
+    r"\b(test|requir|develop|implement|buil[td]|written|run|ran|based|need|us(e|ing)|install|support|compatib"
+    r"|environment|work|recommend|depend|train|version|experiment)|环境|测试"
+)
+_HEADING_ROLES: dict[Role, re.Pattern[str]] = {
+    "demo": re.compile(r"\bdemos?\b|gradio|streamlit|web ?ui|colab|notebook|jupyter"),
+    "docs": re.compile(r"\b(build\w*|generat\w+) (the )?doc"),
+    "tool": re.compile(r"contribut|\bdevelop(ment|ers?)\b|\blint|unit ?tests?|\btools\b"),
+    "optional": re.compile(
+        r"optional|onnx|tensorrt|deploy|export|visuali[sz]|troubleshoot|\bfaq|known issues|可选"
+    ),
+}
+_OPTIONAL = re.compile(
+    r"optional|if you (want|wish|would|plan|need|encounter|get|have)|only (needed|required|used|for)|可选"
+)
+_FOR_A_DEMO = re.compile(r"\b(for|run|try|launch) (\w+ ){0,3}demo")
+_HISTORY = re.compile(r"\bnews\b|updates?\b|change ?log|what's new|citation|acknowledg|related|to-?do")
+_BULLET = r"\s*(?:[-*+>]\s+|\d+[.)]\s+)*"
+
+
+class _Line(NamedTuple):
+    number: int
+    text: str
+    is_code: bool
+    headings: tuple[str, ...]  # outermost first, in lower case, without the title
+    lead: str  # the sentence or comment that introduces it
+
+
+def read_readme(reading: Reading, text: str) -> None:
+    shell = Shell(reading)
+    lines = list(_lines(re.sub(r"<!--(?:(?!<!--).)*?-->", _blank, text, flags=re.DOTALL)))
+    is_guide = bool(_SETUP.search(reading.path.rpartition("/")[2].lower()))
+    in_setup = {line.number for line in lines if is_guide or any(map(_SETUP.search, line.headings))}
+    has_recipe = any(line.number in in_setup and INSTALL.search(line.text) for line in lines)
+    sentences = []
+    for line in lines:
+        place = reading.place(line.number, _role(line), has_recipe and line.number not in in_setup)
+        commands = _commands(line)
+        for command in commands:
+            shell.run(command, place)
+        if not any(map(_HISTORY.search, line.headings[-1:])):
+            rest = re.sub(r"`[^`]*\b(install|create) [^`]*`", "", line.text)
+            if not INSTALL.search(rest):
+                sentences.append((line._replace(text=rest), place._replace(preference=True)))
+    # Commands outrank sentences, and a section on installing outranks the rest of the page.
+    reading.declared.sort(key=lambda entry: entry.preference)
+    for line, place in sorted(sentences, key=lambda pair: pair[0].number not in in_setup):
+        _read_sentence(reading, line, place, line.number in in_setup)
+    _keep_first_alternative(reading)
+
+
+def _blank(comment: re.Match[str]) -> str:
+    return "\n" * comment[0].count("\n")
+
+
+def _lines(text: str) -> Iterator[_Line]:
+    numbered = list(logical_lines(text))
+    sections: list[tuple[int, str]] = []
+    underlines: list[str] = []
+    fenced = seen_title = False
+    lead = comment = ""
+    for (number, line), (_, following) in zip(numbered, [*numbered[1:], (0, "")], strict=True):
+        if re.fullmatch(rf"{_BULLET}```[^`]*", line) or re.fullmatch(r"~~~\s*\w*", line.strip()):
+            fenced, comment = not fenced, ""
+            if not fenced:
+                lead = ""
+            continue
+        heading = None if fenced else _heading(line, following, underlines)
+        if heading:
+            level, title = heading
+            sections = [section for section in sections if section[0] < level]
+            # A page's title names the project, which may well be called "... demo".
+            if seen_title or level > 1 or len(title.split()) == 1:
+                sections.append((level, title.lower()))
+            seen_title, lead = True, ""
+        if fenced and (not line.strip() or line.lstrip().startswith("#")):
+            comment = line
+        if line.strip():
+            titles = tuple(title for _, title in sections)
+            shown = line if fenced else html.unescape(line)
+            yield _Line(number, shown, fenced, titles, f"{lead} {comment}")
+            if not fenced and not heading and not re.match(r"\s{4}|\t|\.\. code", line):
+                lead = line if line.endswith(":") or not INSTALL.search(line) else ""
+        if "</details>" in line:
+            sections = [section for section in sections if section[0] < 7]
+
+
+def _heading(line: str, following: str, underlines: list[str]) -> tuple[int, str] | None:
+    if marked := re.match(r" {0,3}(#{1,6})\s*(.+)", line):
+        return len(marked[1]), marked[2]
+    if tagged := re.search(r"<(?:h([1-6])|summary)\b[^<>]*>(.*)", line):
+        return int(tagged[1] or 7), re.sub(r"<[^<>]*>", "", tagged[2])
+    if line.strip() and re.fullmatch(r"([=~^-])\1{2,}", following):
+        if following[0] not in underlines:
+            underlines.append(following[0])
+        return underlines.index(following[0]) + 1, line
+    if label := re.fullmatch(r"\*\*([^*]{1,40})\*\*:?|([A-Z][a-z]+):", line):
+        return 8, label[1] or label[2]
+    return None
+
+
+def _role(line: _Line) -> Role:
+    for heading in reversed(line.headings):
+        for role, pattern in _HEADING_ROLES.items():
+            # "Installation and demo" is the main recipe; "Install the demo" is not.
+            if pattern.search(heading) and not (_SETUP.search(heading) and re.search(r" and |&", heading)):
+                return role
+    if line.is_code:
+        context = f"{line.lead} {line.text.partition(' #')[2]}"
+    else:
+        context = f"{line.lead} {line.text}" if INSTALL.match(line.text.strip(" \t`$")) else line.text
+    if _FOR_A_DEMO.search(context.lower()):
+        return "demo"
+    return "optional" if _OPTIONAL.search(context.lower()) else "main"
+
+
+def _commands(line: _Line) -> list[str]:
+    if line.is_code:
+        return [re.sub(r"^\s*(\(\S+\)\s*)?[$>]\s", "", line.text)]
+    if spans := [code or tag for code, tag in re.findall(r"`([^`]+)`|<code>([^<]+)</code>", line.text)]:
+        return spans
+    bare = re.sub(rf"^{_BULLET}(\$\s*)?", "", line.text)
+    if re.match(r"(sudo|git|cd|export|python[\d.]*) ", bare):
+        return [bare]
+    command = INSTALL.search(bare)
+    if command is None or (
+        command.start() and not re.search(r"(:|run|=\S+)\s*$", bare[: command.start()], re.I)
+    ):
+        return []
+    return [re.sub(r"(?<=\w)\.( .*|$)", "", bare[command.start() :])]
+
+
+def _read_sentence(reading: Reading, line: _Line, place: Place, in_setup: bool) -> None:
+    found = list(badges(line.text))
+    is_item = re.match(rf"{_BULLET}\W{{0,3}}(python|pytorch|torch)", line.text, re.IGNORECASE)
+    if in_setup or (not line.is_code and (is_item or _STATES_A_NEED.search(line.text.lower()))) or re.search(r"tested|requirements|dependencies", line.lead.lower()):
+        found += mentions(line.text)
+    for name, specifier in found:
+        reading.declare(name, specifier, place)
+    item = re.fullmatch(rf"{_BULLET}[`\[*]*({NAME})[`\]*]*(\(\S*\))?", line.text)
+    if in_setup and item and not found and is_known(item[1]) and item[1].lower() not in line.headings:
+        reading.declare(item[1], "", place)
+
+
+def _keep_first_alternative(reading: Reading) -> None:
+    """A page that pins a package twice offers a choice: for conda or pip, for one CUDA or another."""
+    pinned: set[str] = set()
+    for index, entry in enumerate(reading.declared):
+        if entry.name in pinned:
+            reading.declared[index] = replace(entry, preference=True)
+        elif entry.specifier and entry.role == "main":
+            pinned.add(entry.name)

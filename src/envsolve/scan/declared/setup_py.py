@@ -1,0 +1,97 @@
+"""setup.py, without running it."""
+
+import ast
+import re
+import sys
+import warnings
+from collections.abc import Iterator
+
+from envsolve.scan.declared.evaluator import Evaluator, TooComplex
+from envsolve.scan.declared.metadata import FileTest, Metadata, RequirementsFile, requirement_lines
+
+MAX_REPAIRS = 100
+MAX_SCRIPT_CHARACTERS = 300_000
+
+
+def read_setup_py(text: str, is_file: FileTest) -> Metadata:
+    tree = _parse(text) if len(text) <= MAX_SCRIPT_CHARACTERS else None
+    if tree is None:
+        return Metadata(problems=["can't be parsed as a build script"])
+    evaluator = Evaluator(tree, is_file)
+    metadata = Metadata(setup_imports=sorted(set(_imports(tree.body))))
+    try:
+        evaluator.run()
+    except (TooComplex, RecursionError):
+        metadata.problems.append("is too involved to follow without running it")
+    arguments = evaluator.setup_arguments
+
+    def requirements(value: object) -> list[str]:
+        return [
+            line
+            for item in evaluator.strings(value)
+            for line in (
+                [RequirementsFile(item)] if evaluator.names_a_list(item) else requirement_lines(item)
+            )
+        ]
+
+    metadata.name, metadata.version, metadata.python = (
+        value if isinstance(value := arguments.get(key), str) and not evaluator.names_a_list(value) else ""
+        for key in ("name", "version", "python_requires")
+    )
+    metadata.requires = requirements(arguments.get("install_requires"))
+    if not metadata.requires and arguments.get("install_requires", []) != []:
+        metadata.problems.append("computes install_requires in a way that only running it would show")
+    metadata.build_requires = requirements(arguments.get("setup_requires"))
+    metadata.groups["test"] = requirements(arguments.get("tests_require"))
+    metadata.indexes = evaluator.strings(arguments.get("dependency_links"))
+    if isinstance(extras := arguments.get("extras_require"), dict):
+        for extra, value in extras.items():
+            metadata.add_extra(extra, requirements(value))
+    if arguments.keys() & {"packages", "py_modules"}:
+        folders = arguments.get("package_dir")
+        root = folders.get("") if isinstance(folders, dict) else None
+        metadata.package_root = root if isinstance(root, str) else "."
+    return metadata
+
+
+def _parse(text: str) -> ast.Module | None:
+    """Parse, dropping the statements that only Python 2 accepts: none of them declares anything."""
+    lines = text.expandtabs().split("\n")
+    for _ in range(MAX_REPAIRS):
+        try:
+            with warnings.catch_warnings():
+                warnings.simplefilter("ignore")
+                return ast.parse("\n".join(lines))
+        except SyntaxError as error:
+            index = min(error.lineno or 1, len(lines)) - 1
+            line = lines[index]
+            indent = line[: len(line) - len(line.lstrip())]
+            if isinstance(error, IndentationError):
+                lines[index] = ""
+            elif re.match(r"\s*except\b", line):
+                lines[index] = f"{indent}except Exception:"
+            else:
+                lines[index] = f"{indent}if unknown:" if line.rstrip().endswith(":") else f"{indent}pass"
+            if lines[index] == line:
+                return None
+        except (ValueError, RecursionError, MemoryError):
+            return None
+    return None
+
+
+def _imports(body: list[ast.stmt]) -> Iterator[str]:
+    """What must be installed for the script to start: imports outside functions that no fallback guards."""
+    for node in body:
+        modules = []
+        if isinstance(node, ast.Import):
+            modules = [alias.name for alias in node.names]
+        elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
+            modules = [node.module]
+        elif (isinstance(node, ast.If) and "__name__" in ast.dump(node.test)) or (isinstance(node, ast.Try) and all(
+            re.search(r"Raise\(|'exit'", ast.dump(handler)) for handler in node.handlers
+        )):
+            yield from _imports(node.body)
+        tops = (module.partition(".")[0] for module in modules)
+        yield from (
+            top for top in tops if top not in sys.stdlib_module_names and top not in ("distutils", "imp")
+        )
