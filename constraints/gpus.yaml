@@ -27,10 +27,11 @@ generations:
       GeForce 830M, GeForce 840M, GeForce 920MX, GeForce 930M, GeForce 930MX, GeForce 940M, GeForce 940MX,
       GeForce MX110, GeForce MX130, GeForce GTX 850M, GeForce GTX 860M, GeForce GTX 950M, GeForce GTX 960M,
       Quadro K620, Quadro K1200, Quadro K2200, Quadro K620M, Quadro M520, Quadro M1200, Quadro M500M,
-      Quadro M600M, Quadro M1000M, Quadro M2000M, Quadro M3000M, Quadro M4000M, Quadro M5000M]}
+      Quadro M600M, Quadro M1000M, Quadro M2000M]}
   - {cc: "5.2", architecture: Maxwell, cards: [Tesla M6, Tesla M40, Tesla M60, GeForce GTX 950, GeForce GTX 960,
       GeForce GTX 970, GeForce GTX 980, GeForce GTX 980 Ti, GeForce GTX TITAN X, GeForce GTX 965M,
-      GeForce GTX 970M, GeForce GTX 980M, Quadro M2000, Quadro M2200, Quadro M4000, Quadro M5000, Quadro M6000]}
+      GeForce GTX 970M, GeForce GTX 980M, Quadro M2000, Quadro M2200, Quadro M4000, Quadro M5000, Quadro M6000,
+      Quadro M3000M, Quadro M4000M, Quadro M5000M, Tesla M4]}
   - {cc: "6.0", architecture: Pascal, cards: [Tesla P100, Quadro GP100]}
   - {cc: "6.1", architecture: Pascal, cards: [Tesla P4, Tesla P6, Tesla P40, TITAN X (Pascal), TITAN Xp,
       GeForce GT 1010, GeForce GT 1030, GeForce GTX 1050, GeForce GTX 1050 Ti, GeForce GTX 1060,
@@ -92,7 +93,7 @@ ignored:
   - '(?<=00)-pg\d+-\d+'                          # A100-PG509-200
   - 'sxm\d?|pci-?e|nvl(ink)?\d*|hbm\d?e?|max[ -]?q|laptop|notebook|mobile|nvidia|generation|lovelace'
   - '\b(gpu|with|design|edition|workstation|server|embedded|sff|oem|lhr|fe|founders|active|collectors|grid)\b'
-  - '\b(dgxs?|hgx|fhhl|ls|lc|ac|3e|v2|gen|tensor core|superchip)\b'
+  - '\b(dgxs?|hgx|fhhl|ls?|n|lc|ac|3e|v2|gen|tensor core|superchip)\b'
 
 unsupported:
   - pattern: 'jetson|tegra|orin|xavier|\bthor\b|\btx[12]\b|\btk1\b'

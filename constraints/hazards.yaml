@@ -3,12 +3,40 @@
 - id: cuda9-on-turing
   cc: "==7.5"
   cuda: "<10"
-  why: CUDA 9 predates Turing, and fails on it with "cuda runtime error (11)" and cuDNN errors
-  source: public reports against github.com/pytorch/pytorch
+  why: CUDA 9 predates Turing, and fails on it with "cuda runtime error (11)" and in cuBLAS
+  source: https://github.com/pytorch/pytorch/issues/16034
   status: documented
 - id: cuda-before-11.8-on-ada
   cc: "==8.9"
   cuda: "<11.8"
   why: CUDA before 11.8 predates Ada, so FFTs fail with CUFFT_INTERNAL_ERROR and nvrtc refuses the architecture
   source: https://github.com/pytorch/pytorch/issues/88038
+  status: documented
+- id: torch-1.8.0-cuda10-on-turing
+  cc: "==7.5"
+  cuda: "==10.2"
+  torch: "==1.8.0"
+  platforms: [linux-64]
+  why: every matrix product raises CUBLAS_STATUS_INTERNAL_ERROR, which 1.8.1 mends
+  source: https://github.com/pytorch/pytorch/issues/53336
+  status: documented
+- id: torch-1.8.0-cuda11-before-volta
+  cc: "<7"
+  cuda: "==11.1"
+  torch: "==1.8.0"
+  platforms: [linux-64]
+  why: this build is reported to give wrong results on older cards, and may lack their kernels
+  source: https://github.com/pytorch/pytorch/issues/53473
+  status: documented
+- id: torch-1.7.0-nvrtc-on-sm86
+  cc: "==8.6"
+  torch: "==1.7.0"
+  why: its nvrtc 11.0 refuses sm_86, so TorchScript's fused kernels fail to compile, which 1.7.1 mends
+  source: https://github.com/pytorch/pytorch/issues/47658
+  status: documented
+- id: cuda-12.8-on-later-blackwell
+  cc: ">=10.3,!=12.0,<13"
+  cuda: "==12.8"
+  why: nvrtc 12.8 doesn't know sm_103 or sm_121, so operators that torch compiles at run time fail
+  source: https://github.com/isaac-sim/IsaacLab/issues/5520
   status: documented

@@ -127,7 +127,7 @@ def refuse_unsupported(text: str, cc: str | None = None) -> None:
 
 
 def find_gpu(text: str) -> Gpu:
-    """The one card that `text` can mean. An ambiguous or unknown name is an InputError with the candidates."""
+    """The card that `text` means. An ambiguous or unknown name is an InputError with the candidates."""
     name = " ".join(text[:_LONGEST_NAME].lower().split())
     if found := _CAPABILITY.fullmatch(name):
         cc = ".".join(str(int(part)) for part in found.groups() if part)

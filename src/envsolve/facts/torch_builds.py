@@ -60,6 +60,13 @@ class _Wheel(_Release, frozen=True, kw_only=True):
     cuda: str | None = None
     sass: tuple[str, ...] = ()
     ptx: tuple[str, ...] = ()
+    cxx_standard: int | None = None
+    script_format: int | None = None
+
+
+class CppInterface(Struct, frozen=True):
+    standard: int  # the C++ standard that its headers need
+    script_format: int  # the newest TorchScript file format that it reads
 
 
 class _Companion(Struct, frozen=True):
@@ -87,6 +94,7 @@ class _Series(Struct, frozen=True, forbid_unknown_fields=True):
     local_tag: bool = True
     confirmed: bool = True
     folder: str = ""
+    cxx11_abi: bool = False
 
 
 class _Documented(Struct, frozen=True):
@@ -96,6 +104,7 @@ class _Documented(Struct, frozen=True):
 
 class _Pairings(Struct, frozen=True):
     belongs_with: dict[str, dict[str, str]]
+    not_on_pypi: dict[str, dict[str, str]]
 
 
 @cache
@@ -128,6 +137,8 @@ def _companion_versions(name: str, build: TorchBuild) -> tuple[str, ...]:
         same_cuda = build.source != "pypi" or companion.variant in (None, build.variant)
         return same_cuda and companion.sass != ()
 
+    if only := _pairings().not_on_pypi.get(build.version, {}).get(name):
+        return (only,)
     fitting = filter(suits, reversed(_companions_of_release(name, build.version)))
     return tuple(
         each.version for each in sorted(fitting, key=lambda each: abs(each.released - build.released))
@@ -172,7 +183,7 @@ def _on_pytorch_index(platform: Platform) -> Iterator[TorchBuild]:
                 pythons=release.pythons,
                 sass=tuple(series.sass.split()),
                 ptx=tuple(series.ptx.split()),
-                cxx11_abi=release.cxx11_abi if on_linux else None,
+                cxx11_abi=(series.cxx11_abi or release.cxx11_abi) if on_linux else None,
                 status="documented",
                 released=release.released,
                 local_tag=series.local_tag,
@@ -191,3 +202,11 @@ def builds(platform: Platform) -> tuple[TorchBuild, ...]:
             key=lambda build: (Version(build.version), Version(build.cuda or "0")),
         )
     )
+
+
+def cpp_interface(version: str) -> CppInterface | None:
+    """As measured in this release's wheel, else in the last release before it."""
+    for wheel in reversed(_measured().torch):
+        if wheel.cxx_standard and Version(wheel.version) <= Version(version):
+            return CppInterface(wheel.cxx_standard, wheel.script_format or 1)
+    return None
