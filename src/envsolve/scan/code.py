@@ -1,0 +1,166 @@
+"""The checkout's Python as a whole: which files are main code, and what in them can run."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from envsolve.facts import packages
+from envsolve.scan.conditions import Condition
+from envsolve.scan.modules import Modules, Resolved
+from envsolve.scan.names import Names
+from envsolve.scan.outline import Imported
+from envsolve.scan.reach import Reach, is_followed
+from envsolve.scan.roles import first_roles, is_named_as_entry
+
+_CONFIG_FOLDER = re.compile(r"(^|/)(configs?|cfgs?|exps?|experiments)/")
+# A module that nothing imports and that needs one of these is a port or an exporter.
+_OTHER_STACKS = re.compile(
+    r"tensorflow\w*|keras|caffe2?|mxnet|paddle\w*|jax|flax|theano|chainer|onnx\w*|tensorrt|pycuda|coremltools"
+    r"|torch_xla|openvino|gradio|streamlit|rospy|bpy|PyQt\d|PySide\d"
+)
+
+
+class Code:
+    def __init__(self, modules: Modules, settings: Iterable[str]) -> None:
+        """`settings` are the words in configuration files that could name a class or a module."""
+        self.modules, self.sources = modules, modules.sources
+        self.names = Names(modules)
+        self.build_files: set[str] = set()
+        self.roles, self.entries = first_roles(modules, self._imported_by_others())
+        apparent = {path for path, role in self.roles.items() if role == "main"}
+        apparent -= self._drop_stray_scripts(apparent)
+        optional = self._only_if_available(apparent)
+        library = apparent - optional - self.entries
+        usable = {path for path in library if not self._is_dead(path)}
+        if self.entries:
+            offered = {path for path in usable if _CONFIG_FOLDER.search(path)}
+            offered |= usable & self._used_by_front_demos()
+        else:
+            offered = usable or library
+        self.reach = Reach(self.names, usable)
+        self.reach.start(self.entries, sorted(offered), settings if self.sources else ())
+        self.live = {path for path in self.sources if self.reach.level(path)}
+        foreign = {module for path in self.live for module in self._eager_third_party(path)}
+        sound = self._without_importers_of(
+            usable - self.live, {path for path in self.sources if self._is_stray(path, foreign)} - self.live
+        )
+        self.main = self.live | self.closure(sound)
+        for path in apparent - self.main:
+            self.roles[path] = "vendored" if self._is_dead(path) else "optional"
+        self.roles.update(dict.fromkeys(self.main, "main"))
+
+    def imports(self, path: str) -> Iterator[tuple[Imported, Resolved]]:
+        for imported in self.sources[path].outline.imports:
+            yield imported, self.modules.resolve(path, imported)
+
+    def is_eager(self, path: str, imported: Imported) -> bool:
+        """Whether the import runs when its file is imported."""
+        scopes, scope = self.sources[path].outline.scopes, imported.scope
+        while scopes[scope].kind == "class":
+            scope = scopes[scope].parent
+        return scope == 0
+
+    def closure(self, paths: Iterable[str]) -> set[str]:
+        """These files, and those that importing them imports for sure."""
+        found = set(paths)
+        pending = list(found)
+        while pending:
+            new = set(self._eagerly_loaded(pending.pop())) - found
+            found |= new
+            pending += new
+        return found
+
+    def add_build_files(self, paths: Iterable[str]) -> None:
+        """Make the build scripts and Cython sources of needed extensions main code."""
+        files = {path for path in paths if path in self.sources}
+        self.reach.start(files - self.live, (), ())
+        self.build_files = files
+        self.main |= files
+        self.live |= files
+        self.roles.update(dict.fromkeys(files, "main"))
+
+    def reaches(self, path: str, line: int) -> bool:
+        """Whether a line can run. One that opens a definition counts as part of it."""
+        outline = self.sources[path].outline
+        scope = outline.scope_at(line)
+        opens = outline.scopes[scope].lines[0] == line and outline.scopes[scope].kind == "class"
+        return bool(self.reach.level(path, scope) if opens else self.reach.runs(path, scope))
+
+    def _eagerly_loaded(self, path: str) -> Iterator[str]:
+        for imported, found in self.imports(path):
+            if is_followed(imported) and self.is_eager(path, imported):
+                yield from self.modules.loaded(found)
+
+    def _imported_by_others(self) -> set[str]:
+        return {
+            loaded
+            for path in self.sources
+            for _, found in self.imports(path)
+            for loaded in self.modules.loaded(found)
+            if loaded != path
+        }
+
+    def _drop_stray_scripts(self, apparent: set[str]) -> set[str]:
+        """Beside a real entry point, a script that alone needs something burdensome is a one-off tool."""
+        unnamed = {path for path in self.entries if not is_named_as_entry(path)}
+        if unnamed == self.entries:
+            return set()
+        needed = {module for path in apparent - unnamed for module in self._eager_third_party(path)}
+        stray = {path for path in unnamed if self._is_stray(path, needed) or self._is_dead(path)}
+        self.entries -= stray
+        self.roles.update(dict.fromkeys(stray, "tool"))
+        return stray
+
+    def _used_by_front_demos(self) -> set[str]:
+        """Where demos stand above every entry point, what they import is what the repo is for."""
+        depth = min(path.count("/") for path in self.entries)
+        demos = [path for path, role in self.roles.items() if role == "demo" and path.count("/") < depth]
+        return {loaded for path in demos for loaded in self._eagerly_loaded(path)}
+
+    def _only_if_available(self, apparent: set[str]) -> set[str]:
+        """Files that the main code imports only under a guard or a flag, with what they alone import."""
+        guarded = self.closure(
+            loaded
+            for path in apparent
+            for imported, found in self.imports(path)
+            if not is_followed(imported)
+            for loaded in self.modules.loaded(found)
+        )
+        return guarded - self.closure((apparent - guarded) | self.entries)
+
+    def _is_dead(self, path: str) -> bool:
+        """Whether no Python 3 could import it."""
+        source = self.sources[path]
+        if source.python2 or source.broken_line:
+            return True
+        return any(
+            found.missing and "*" not in found.missing
+            for imported, found in self.imports(path)
+            if imported.condition == Condition.PLAIN and self.is_eager(path, imported)
+        )
+
+    def _eager_third_party(self, path: str) -> Iterator[str]:
+        for imported, found in self.imports(path):
+            if found.kind == "third-party" and is_followed(imported) and self.is_eager(path, imported):
+                yield imported.module.partition(".")[0]
+
+    def _is_stray(self, path: str, needed: set[str]) -> bool:
+        """Whether it needs what nothing that runs needs, and what would be a burden or can't be had."""
+        unmet = set(self._eager_third_party(path)) - needed
+        return self.sources[path].python2 or any(map(self.is_burden, unmet))
+
+    def is_burden(self, module: str) -> bool:
+        """Whether a package is another framework, lives only in git, or is unknown."""
+        known = self.modules.is_known(module)
+        return bool(_OTHER_STACKS.fullmatch(module) or packages.git_project(module) or not known)
+
+    def _without_importers_of(self, paths: set[str], stray: set[str]) -> set[str]:
+        importers: dict[str, list[str]] = {}
+        for path in self.sources.keys() - self.live:
+            for loaded in self._eagerly_loaded(path):
+                importers.setdefault(loaded, []).append(path)
+        pending = list(stray)
+        while pending:
+            new = set(importers.get(pending.pop(), ())) - stray
+            stray |= new
+            pending += new
+        return paths - stray

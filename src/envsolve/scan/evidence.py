@@ -1,0 +1,193 @@
+"""Imports, API uses and version bounds, gathered from the code."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import get_args
+
+from packaging.specifiers import SpecifierSet
+from packaging.utils import canonicalize_name
+
+from envsolve.facts import packages
+from envsolve.profile import Bound, Import, Origin, Role, SetAside, Use
+from envsolve.scan.code import Code
+from envsolve.scan.conditions import Condition
+from envsolve.scan.names import Foreign
+from envsolve.scan.outline import Imported
+from envsolve.scan.reach import SURELY
+from envsolve.scan.roles import is_named_as_entry
+from envsolve.scan.stdlib import library
+
+_ROLES: tuple[Role, ...] = get_args(Role)
+_SUPPORTED_PYTHONS = [f"3.{minor}" for minor in range(6, 30)]
+
+# (path, keyword, reached) -> file -> first line
+Sightings = dict[tuple[str, str, bool], dict[str, int]]
+
+
+def origin(path: str, line: int) -> Origin:
+    return Origin(path, 0 if path.endswith(".ipynb") else line)
+
+
+def origins(lines: dict[str, int]) -> tuple[Origin, ...]:
+    return tuple(origin(path, line) for path, line in sorted(lines.items()))
+
+
+def _note(lines: dict[str, int], path: str, line: int) -> None:
+    lines[path] = min(line, lines.get(path, line))
+
+
+def _import_name(imported: Imported) -> str:
+    parts = imported.path.split(".")
+    length = 1
+    while ".".join(parts[:length]) in packages.namespace_packages() and length < len(parts):
+        length += 1
+    return ".".join(parts[:length])
+
+
+def is_needed(code: Code, path: str, imported: Imported) -> bool:
+    """Whether main code can't do without a third-party import."""
+    if imported.condition == Condition.FALLBACK:
+        if any(_is_at_hand(code, path, tried) for tried in imported.instead_of[:1]):
+            return False
+    elif imported.condition != Condition.PLAIN:
+        return False
+    if code.is_eager(path, imported):
+        return True
+    level = code.reach.runs(path, imported.scope)
+    if not level or code.is_burden(imported.module.partition(".")[0]):
+        return bool(level) and path in code.entries and is_named_as_entry(path) and level == SURELY
+    # Whichever data set a flag picks, training can't start without it.
+    scopes = code.sources[path].outline.scopes
+    method = scopes[imported.scope]
+    loads_data = any(base.endswith("Dataset") for base in scopes[method.parent].bases)
+    return level == SURELY or (loads_data and method.name.startswith("__"))
+
+
+def _is_at_hand(code: Code, path: str, tried: Imported) -> bool:
+    found = code.modules.resolve(path, tried)
+    if found.kind == "stdlib":
+        return not library().limits(tried.path)
+    return found.module in code.modules.files
+
+
+def _takes_distutils_from_setuptools(code: Code, path: str, name: str) -> bool:
+    """setuptools carries distutils on, so a build script's use of it doesn't bound Python."""
+    return name.partition(".")[0] == "distutils" and path in code.build_files
+
+
+def third_party_imports(code: Code) -> tuple[Import, ...]:
+    """Each module once, under the most binding of its roles."""
+    seen: dict[str, dict[Role, dict[str, int]]] = defaultdict(lambda: defaultdict(dict))
+    for path, role in code.roles.items():
+        for imported, found in code.imports(path):
+            name = _import_name(imported)
+            if found.kind == "third-party" and name.replace(".", "_").isidentifier():
+                optional = role == "main" and not is_needed(code, path, imported)
+                _note(seen[name]["optional" if optional else role], path, imported.line)
+            elif role == "main" and _takes_distutils_from_setuptools(code, path, name):
+                _note(seen["setuptools"]["main"], path, imported.line)
+    best = {name: min(roles, key=_ROLES.index) for name, roles in seen.items()}
+    return tuple(Import(name, origins(seen[name][best[name]]), best[name]) for name in sorted(seen))
+
+
+def _sightings(code: Code, path: str) -> Iterator[tuple[Foreign, int, tuple[str, ...], bool]]:
+    """(name, line, keywords, reached) for each unguarded use of a name that isn't the repo's own."""
+    outline = code.sources[path].outline
+    for imported, found in code.imports(path):
+        if found.kind != "own" and "*" not in imported.module and imported.condition < Condition.FALLBACK:
+            reached = code.reach.runs(path, imported.scope) > 0 and imported.condition != Condition.FLAG
+            yield Foreign(imported.path, path, imported), imported.line, (), reached
+    for number, scope in enumerate(outline.scopes):
+        runs = code.reach.runs(path, number) > 0
+        for mention in scope.mentions:
+            if mention.condition < Condition.FALLBACK and (mention.attributes or mention.keywords):
+                target = code.names.follow(path, number, mention.line, mention.name, mention.attributes)
+                if isinstance(target, Foreign) and target.imported.condition < Condition.FALLBACK:
+                    reached = runs and target.imported.condition != Condition.FLAG
+                    yield target, mention.line, mention.keywords, reached
+
+
+def _provided(code: Code, path: str) -> Iterator[str]:
+    for number, scope in enumerate(code.sources[path].outline.scopes):
+        for mention in scope.mentions:
+            if mention.how == "provided":
+                target = code.names.follow(path, number, mention.line, mention.name, mention.attributes)
+                if isinstance(target, Foreign):
+                    yield target.path
+
+
+def provided_names(code: Code) -> set[str]:
+    """Foreign names that main code assigns or tests for, so that their absence does no harm."""
+    return {name for path in code.main for name in _provided(code, path)}
+
+
+def foreign_uses(code: Code, imports: tuple[Import, ...]) -> tuple[Sightings, Sightings]:
+    """The uses in main code of third-party packages that will be installed, and of the standard library."""
+    installed = {one.module.partition(".")[0] for one in imports if one.role == "main"}
+    provided = provided_names(code)
+    third_party: Sightings = defaultdict(dict)
+    standard: Sightings = defaultdict(dict)
+    for path in code.main:
+        for target, line, keywords, reached in _sightings(code, path):
+            parts = target.path.split(".")
+            cut = next((n for n in range(1, len(parts)) if ".".join(parts[: n + 1]) in provided), None)
+            name = ".".join(parts[:cut])
+            if code.modules.resolve(target.file, target.imported).kind == "stdlib":
+                if not _takes_distutils_from_setuptools(code, path, name):
+                    _note(standard[name, "", reached], path, line)
+            elif parts[0] in installed:
+                for keyword in ("", *(() if cut else keywords)):
+                    _note(third_party[name, keyword, reached], path, line)
+    return third_party, standard
+
+
+def as_uses(sightings: Sightings) -> tuple[Use, ...]:
+    return tuple(
+        Use(path, origins(lines), keyword, reached)
+        for (path, keyword, reached), lines in sorted(sightings.items())
+        if "." in path or "/" in path or keyword
+    )
+
+
+def code_bounds(code: Code, standard: Sightings) -> Iterator[tuple[Bound, str]]:
+    """Each bound, with the name in the standard library that causes it, if one does."""
+    for path in sorted(code.live):
+        outline = code.sources[path].outline
+        for demand in outline.demands:
+            yield Bound("python", demand.specifier, origin(path, demand.line), demand.why), ""
+        for scope, demand in outline.assertions:
+            package = _asserted_package(code, path, scope, demand.package, demand.line)
+            binds = package != "python" or not all(
+                map(SpecifierSet(demand.specifier).contains, _SUPPORTED_PYTHONS)
+            )
+            sure = code.reach.runs(path, scope) == SURELY or not scope
+            if package and binds and sure:
+                why = demand.why if demand.why != "asserts it" else f"asserts {package}{demand.specifier}"
+                yield Bound(package, demand.specifier, origin(path, demand.line), why), ""
+    for (name, _, reached), lines in sorted(standard.items()):
+        for prefix, specifier in library().limits(name) if reached else ():
+            for place in origins(lines):
+                yield Bound("python", specifier, place, f"uses {prefix} from the standard library"), name
+
+
+def _asserted_package(code: Code, path: str, scope: int, variable: str, line: int) -> str:
+    head, *attributes = variable.split(".")
+    target = code.names.follow(path, scope, line, head, tuple(attributes))
+    if variable == "sys" or (isinstance(target, Foreign) and target.path == "sys"):
+        return "python"
+    if not isinstance(target, Foreign) or not is_needed(code, target.file, target.imported):
+        return ""
+    return canonicalize_name(next(iter(packages.providers(target.path)), ""))
+
+
+def unusable_files(code: Code) -> Iterator[SetAside]:
+    for path, source in code.sources.items():
+        if path.endswith(".ipynb"):
+            continue
+        if source.broken_line:
+            reason = "has a syntax error, so only the statements around it were read"
+            yield SetAside(Origin(path, source.broken_line), reason)
+        for demand in source.outline.demands if path not in code.live else ():
+            if demand.specifier == "<3":
+                yield SetAside(Origin(path, demand.line), f"{demand.why}, and no main code imports this file")
+                break

@@ -1,0 +1,207 @@
+"""Which modules, classes and functions can run, starting from the entry points.
+
+Methods are matched by name alone, so the answer errs towards "can run".
+"""
+
+import posixpath
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+
+from envsolve.scan.conditions import Condition
+from envsolve.scan.names import Foreign, Names, Own
+from envsolve.scan.outline import Imported, Scope
+from envsolve.scan.roles import SIDE_WORK, has_word
+
+MAYBE, SURELY = 1, 2
+
+_HOOKS = re.compile(r"__\w+__|forward|backward|\w+_step|\w+_dataloader|configure_optimizers|setup|on_\w+")
+# Subclassing these calls no method of ours but the hooks.
+_QUIET_BASES = re.compile(
+    r"torch\.nn\.(\w+\.)*\w+|torch\.autograd\..*|torch\.utils\.data\..*|abc\..*|typing\..*"
+)
+_LISTS_FOLDER = {"glob", "listdir", "scandir", "iterdir", "iter_modules", "walk_packages", "walk", "rglob"}
+
+
+def is_followed(imported: Imported) -> bool:
+    """Whether importing a module of the repo's own makes that module main code."""
+    return imported.condition in (Condition.PLAIN, Condition.CHOICE, Condition.FALLBACK)
+
+
+class Reach:
+    def __init__(self, names: Names, candidates: set[str]) -> None:
+        """`candidates` are the files that a mere string may bring to life."""
+        self.names, self.modules, self.candidates = names, names.modules, candidates
+        self.levels: dict[tuple[str, int], int] = {}
+        self._entries: set[str] = set()
+        self._members: dict[str, int] = {}  # names that are used without saying whose they are
+        self._waiting: dict[str, list[tuple[str, int]]] = defaultdict(list)
+        self._children: dict[str, dict[int, list[int]]] = {}
+        self._defined: dict[str, dict[str, list[int]]] = {}
+        self._opened: set[str] = set()
+        self._texts: set[str] = set()
+        self._pending: list[tuple[str, int]] = []
+
+    def level(self, file: str, scope: int = 0) -> int:
+        return self.levels.get((file, scope), 0)
+
+    def runs(self, file: str, scope: int) -> int:
+        """The level of a scope's own statements. A class body runs where the class is defined."""
+        scopes = self.modules.sources[file].outline.scopes
+        while scopes[scope].kind == "class":
+            scope = scopes[scope].parent
+        return self.level(file, scope)
+
+    def start(self, entries: Iterable[str], libraries: Iterable[str], texts: Iterable[str]) -> None:
+        """Scripts that are run, modules whose every name is on offer, and words from configuration files."""
+        self._entries = set(entries)
+        for file in sorted(self._entries):
+            self._mark(file, 0, SURELY)
+            if not self.modules.sources[file].outline.runs:
+                self._open(file)
+        for file in libraries:
+            self._mark(file, 0, SURELY)
+            self._open(file)
+        for text in texts:
+            self._text("", text)
+        while self._pending:
+            self._visit(*self._pending.pop())
+
+    def _scope(self, file: str, number: int) -> Scope:
+        return self.modules.sources[file].outline.scopes[number]
+
+    def _index(self, file: str) -> None:
+        if file not in self._children:
+            self._children[file], self._defined[file] = defaultdict(list), defaultdict(list)
+            for number, scope in enumerate(self.modules.sources[file].outline.scopes):
+                self._children[file][scope.parent].append(number)
+                if scope.parent == 0:
+                    self._defined[file][scope.name].append(number)
+
+    def _mark(self, file: str, number: int, level: int) -> None:
+        if number and level:
+            side = has_word(self._scope(file, number).name, SIDE_WORK)
+            level = MAYBE if side else SURELY if file in self._entries else level
+        if level > self.level(file, number):
+            self.levels[file, number] = level
+            self._pending.append((file, number))
+
+    def _define(self, target: Own, level: int) -> None:
+        if self.level(target.file):
+            self._index(target.file)
+            for number in self._defined[target.file].get(target.name, ()):
+                self._mark(target.file, number, level)
+        elif target.name:  # its module may yet be imported
+            self._member(target.name, MAYBE)
+
+    def _open(self, file: str) -> None:
+        """Any name of the module may be looked up."""
+        self._mark(file, 0, MAYBE)
+        waiting = [file]
+        for current in waiting:
+            if current in self._opened:
+                continue
+            self._opened.add(current)
+            module = self._scope(current, 0)
+            for name in (*module.assigned, *module.imported):
+                target = self.names.follow(current, 0, 10**9, name, ())
+                if isinstance(target, Own) and not name.startswith("_"):
+                    self._define(target, MAYBE)
+            waiting += self.names.starred(current)
+
+    def _member(self, name: str, level: int) -> None:
+        if level > self._members.get(name, 0):
+            self._members[name] = level
+            for file, number in self._waiting.get(name, ()):
+                self._offer(file, number)
+
+    def _offer(self, file: str, number: int) -> None:
+        scope = self._scope(file, number)
+        limit = self.level(file, scope.parent) if scope.parent else MAYBE
+        self._mark(file, number, min(self._members.get(scope.name, 0), limit))
+
+    def _text(self, file: str, text: str) -> None:
+        if text in self._texts:
+            return
+        self._texts.add(text)
+        module, _, name = text.replace(":", ".").rpartition(".")
+        self._member(name, MAYBE)
+        if module and name not in ("", "py") and all(module.split(".")):
+            anchor = file or next(iter(self.modules.sources))
+            found = self.modules.resolve(anchor, Imported(module, name, 0, 0, 0, Condition.PLAIN))
+            if found.module is not None and self.candidates.issuperset(loaded := self.modules.loaded(found)):
+                for path in loaded:
+                    self._mark(path, 0, MAYBE)
+
+    def _visit(self, file: str, number: int) -> None:
+        scope, level = self._scope(file, number), self.level(file, number)
+        self._index(file)
+        for child in self._children[file].get(number, ()):
+            self._enter(file, child, scope, level)
+        for imported in scope.imports:
+            if is_followed(imported):
+                self._import(file, imported, level if imported.condition == Condition.PLAIN else MAYBE)
+        for mention in scope.mentions:
+            strength = level if mention.condition == Condition.PLAIN else MAYBE
+            target = self.names.follow(file, number, mention.line, mention.name, mention.attributes)
+            if mention.how == "searched" and not mention.name:
+                self._open(file)
+            elif isinstance(target, Own):
+                self._define(target, strength)
+                if mention.how == "searched" and not target.name and self.level(target.file):
+                    self._open(target.file)
+            if not isinstance(target, Foreign):
+                for attribute in target.rest if target else mention.attributes:
+                    self._member(attribute, strength)
+        for name, condition in scope.members.items():
+            self._member(name, level if condition == Condition.PLAIN else MAYBE)
+        for text in scope.strings:
+            self._text(file, text)
+        self._load_by_listing(file, scope)
+
+    def _enter(self, file: str, number: int, parent: Scope, level: int) -> None:
+        scope = self._scope(file, number)
+        if scope.kind == "main":
+            self._mark(file, number, level if file in self._entries else 0)
+        elif parent.kind in ("function", "main") or (parent.kind == "class" and _HOOKS.fullmatch(scope.name)):
+            self._mark(file, number, level)
+        else:
+            if scope.registered or (parent.kind == "class" and self._has_busy_base(file, parent)):
+                self._mark(file, number, MAYBE)
+            self._waiting[scope.name].append((file, number))
+            self._offer(file, number)
+
+    def _has_busy_base(self, file: str, scope: Scope) -> bool:
+        """Whether a class extends a foreign one, which may call any method that it overrides."""
+        for base in scope.bases:
+            name, *attributes = base.split(".")
+            target = self.names.follow(file, scope.parent, scope.lines[0], name, tuple(attributes))
+            if isinstance(target, Foreign) and not _QUIET_BASES.fullmatch(target.path):
+                return True
+        return False
+
+    def _import(self, file: str, imported: Imported, level: int) -> None:
+        found = self.modules.resolve(file, imported)
+        loaded = self.modules.loaded(found)
+        for path in loaded:
+            self._mark(path, 0, level)
+        if not imported.binds:  # a call, whose result we can't follow
+            for path in self.modules.matching(found.missing) if "*" in found.missing else loaded[-1:]:
+                self._open(path)
+        elif found.kind == "own" and file.endswith("__init__.py") and imported.name not in ("", "*"):
+            target = self.names.through(file, imported, ())  # a re-export offers it to the package's users
+            if isinstance(target, Own):
+                self._define(target, MAYBE)
+
+    def _load_by_listing(self, file: str, scope: Scope) -> None:
+        """A package that lists its folder, or builds a module's name, may import any module in it."""
+        computed = any(not one.binds and "*" in one.module for one in scope.imports)
+        if not computed and not (scope.kind == "module" and file.endswith("__init__.py")):
+            return
+        patterns = [text.replace(".", "/") + "*" for text in scope.strings if computed and text.endswith(".")]
+        lists = any(_LISTS_FOLDER & {use.name, *use.attributes} for use in scope.mentions)
+        if lists or _LISTS_FOLDER & scope.members.keys() or (computed and file.endswith("__init__.py")):
+            patterns.append(posixpath.join(posixpath.dirname(file), "*"))
+        for pattern in patterns:
+            for path in self.candidates.intersection(self.modules.matching(pattern)):
+                self._open(path)

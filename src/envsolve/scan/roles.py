@@ -1,0 +1,101 @@
+"""What each file is for, judged before imports are followed."""
+
+import posixpath
+import re
+
+from envsolve.profile import Role
+from envsolve.scan.files import role_of_path
+from envsolve.scan.modules import Modules
+from envsolve.scan.sources import Source
+
+# Each is matched against the words of a name: "plain_train_net" has three.
+_TRAINS = re.compile(r"(pre|dist)?train(ing|val)?|finetune|finetuning")
+_ENTRY = re.compile(
+    r"main|run|eval|evaluate|evaluation|test|val|valid|validate|infer|inference|predict|experiment"
+)
+_INFERS = re.compile(r"infer|inference|predict")  # after another word, a special case of the main script
+_DEMO = re.compile(r"demos?|webcam|gui|ros|server|serve")
+SIDE_WORK = re.compile(
+    r"convert\w*|download\w*|export\w*|onnx|tensorrt|trt|caffe2?|coreml|tflite|deploy|benchmark|profile|flops"
+    r"|vis|viz|visual\w*|plot\w*|draw|show|debug|setup|analy[sz]\w+|upload"
+)
+_SCRIPT_FOLDERS = {"tools", "tool", "scripts", "script", "bin"}
+_SIDE_FOLDERS = re.compile(
+    r"benchmark|docker|extra|misc|reference|preprocess(ing)?|deprecated|old|vis|visuali[sz]ation"
+)
+_TEST_RUNNERS = {"pytest", "unittest", "nose"}
+_WEB_FRAMEWORKS = {"gradio", "streamlit", "flask", "fastapi", "cog", "spaces", "rospy"}
+
+
+def words(name: str) -> list[str]:
+    return re.findall(r"[a-z]+\d*", re.sub(r"([a-z])([A-Z])", r"\1_\2", name).lower())
+
+
+def has_word(name: str, pattern: re.Pattern[str]) -> bool:
+    return any(
+        pattern.fullmatch(word) or pattern.fullmatch(word.rstrip("0123456789")) for word in words(name)
+    )
+
+
+def is_named_as_entry(path: str) -> bool:
+    name = posixpath.basename(path)
+    return (has_word(name, _TRAINS) or has_word(name, _ENTRY)) and not has_word(name, SIDE_WORK)
+
+
+def first_roles(modules: Modules, imported: set[str]) -> tuple[dict[str, Role], set[str]]:
+    """Each file's apparent role, and the entry points. `imported` are the files that some other file imports."""
+    roles: dict[str, Role] = {}
+    entries = set()
+    for path, source in modules.sources.items():
+        roles[path], starts = _judge(path, source, modules, path in imported)
+        if starts:
+            entries.add(path)
+    if not any(role == "main" and modules.sources[path].outline.imports for path, role in roles.items()):
+        # Examples, tools or notebooks are all that there is.
+        for role in ("tool", "demo"):
+            found = {path for path in roles if roles[path] == role and not path.endswith("setup.py")}
+            if found and not entries:
+                entries = found
+                roles.update(dict.fromkeys(found, "main"))
+    return roles, entries
+
+
+def _judge(path: str, source: Source, modules: Modules, imported: bool) -> tuple[Role, bool]:
+    folder, file = posixpath.split(path)
+    name = posixpath.splitext(file)[0]
+    role, outline = role_of_path(path), source.outline
+    tops = {one.module.partition(".")[0] for one in outline.imports if not one.scope and not one.level}
+    packaged = bool(folder) and modules.is_package(folder)
+    if role != "main":
+        return role, False
+    if (
+        file == "setup.py"
+        or path.endswith(".pyx")
+        or any(b.how in ("setup", "ffi", "cythonize") for b in source.builds)
+    ):
+        return "tool", False
+    if "test" in words(name) and (tops & _TEST_RUNNERS or _only_test_functions(source)):
+        return "test", False
+    if not imported and (has_word(name, _DEMO) or tops & _WEB_FRAMEWORKS):
+        return "demo", False
+    trains, side = has_word(name, _TRAINS), has_word(name, SIDE_WORK)
+    named = is_named_as_entry(path)
+    starts = outline.runs or not (imported or packaged)
+    parts = folder.lower().split("/")
+    if any(part in _SCRIPT_FOLDERS for part in parts):
+        direct = parts[-1] in _SCRIPT_FOLDERS and not has_word(" ".join(words(name)[1:]), _INFERS)
+        return ("main", True) if named and starts and (direct or trains) else ("tool", False)
+    if not packaged and not trains and any(_SIDE_FOLDERS.fullmatch(part) for part in parts):
+        return "tool", False
+    if side and not imported and (outline.runs or not packaged):
+        return "tool", False
+    if packaged and name == "test" and not imported and folder.count("/"):
+        return "test", False
+    if named or name == "hubconf":
+        return "main", starts
+    return "main", outline.runs and not imported and not packaged
+
+
+def _only_test_functions(source: Source) -> bool:
+    defined = [scope.name for scope in source.outline.scopes if scope.parent == 0]
+    return not source.outline.runs and any(name.startswith(("test_", "Test")) for name in defined)

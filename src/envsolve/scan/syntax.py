@@ -1,0 +1,222 @@
+"""Parse Python of any age into one tree, the same whichever Python runs envsolve.
+
+Syntax that Python 3.11 refuses is respelt first, line for line, and noted as evidence.
+"""
+
+import ast
+import re
+import warnings
+from collections.abc import Callable, Iterator
+
+from msgspec import Struct
+
+MAX_DEPTH = 1000
+
+
+class TooDeep(Exception):
+    """The file nests further than MAX_DEPTH, or than Python's own parser allows."""
+
+
+class Demand(Struct, frozen=True):
+    """A version range that a line asks for."""
+
+    package: str
+    specifier: str
+    line: int
+    why: str
+
+
+class Parsed(Struct, frozen=True):
+    tree: ast.Module
+    demands: list[Demand]
+    broken_line: int = 0  # no Python parses it; the tree holds the statements that do parse
+
+
+_STRING = (
+    r"'''(?:[^'\\]|\\.|'(?!''))*+(?:'''|\\?\Z)"
+    r'|"""(?:[^"\\]|\\.|"(?!""))*+(?:"""|\\?\Z)'
+    r"|'(?:[^'\\\n]|\\.)*+'?"
+    r'|"(?:[^"\\\n]|\\.)*+"?'
+)
+_TEXT = re.compile(rf"#[^\n]*|{_STRING}", re.DOTALL)
+_F_PREFIX = re.compile(r"(?<!\w)(?:[fF][rR]?|[rR][fF])\Z")
+_F_PART = re.compile(r"\\N\{[^}\n]{0,99}\}|\{\{|[{}\\]|'[^'\n]*'|\"[^\"\n]*\"")
+_START = r"(?:^[ \t]*+|[:;][ \t]*+)"
+_OPERAND = r"""(?=[ \t]*+['"`]|[ \t]++(?!(?:if|else|in|is|and|or|for)\b)[\w{~])"""
+_GROUP = r"\((?:[^()\n]|\([^()\n]*+\))*+\)"
+
+
+def _rule(pattern: str, new: str, specifier: str, why: str) -> tuple[re.Pattern[str], str, str, str]:
+    return re.compile(pattern, re.MULTILINE), new, specifier, why
+
+
+# Group 1 of each pattern, matched with strings and comments blanked, gives way to the new text.
+_RESPELLINGS = (
+    _rule(rf"{_START}(print[ \t]*+>>|print{_OPERAND})", "_=", "<3", "uses Python 2's print statement"),
+    _rule(rf"{_START}(exec){_OPERAND}", "_=", "<3", "uses Python 2's exec statement"),
+    _rule(
+        rf"^[ \t]*+except\b[ \t]*+(?:[\w.]++|{_GROUP})[ \t]*+(,)[ \t]*+\w++[ \t]*+:",
+        " as ",
+        "<3",
+        "uses Python 2's `except X, e`",
+    ),
+    _rule(rf"{_START}(raise)[ \t]++[\w.]++[ \t]*+,", "_=", "<3", "uses Python 2's `raise X, message`"),
+    _rule(r"(`[^`\n]++`)", "''", "<3", "uses Python 2's backticks"),
+    _rule(r"(<>)", "!=", "<3", "uses Python 2's <> operator"),
+    _rule(r"(?<![\w.])(?<![\d.][eE][-+])(0)0*+[1-7][0-7]*+(?![\w.])", "1", "<3", "uses a Python 2 octal"),
+    _rule(r"(?<![\w.])(?:\d++|0[xX][\da-fA-F]++)([lL])\b", "", "<3", "uses a Python 2 long integer"),
+    _rule(r"""\b([uU])[rR]['"]""", "", "<3", "uses Python 2's ur'' string"),
+    _rule(r"\blambda[ \t]*+(\([\w, ]++\))[ \t]*+:", " _", "<3", "unpacks a tuple in a parameter list"),
+    _rule(r"\b(async)\b(?![ \t]++(?:def|for|with)\b)", "async_", "", ""),
+    _rule(
+        r"^[ \t]*+(?:async[ \t]++)?(?:def|class)[ \t]++\w++(\[(?:[^\[\]\n]|\[[^\[\]\n]*+\])++\])",
+        "",
+        ">=3.12",
+        "declares type parameters",
+    ),
+    _rule(r"^[ \t]*+(type[ \t]++\w++(?:\[[^\[\]\n]*+\])?)[ \t]*+=", "_", ">=3.12", "uses the type statement"),
+)
+
+
+def parse(text: str) -> Parsed:
+    text = text.replace("\r\n", "\n").replace("\r", "\n").replace("\0", " ")
+    demands: list[Demand] = []
+    text = _without_new_f_strings(text, demands)
+    broken_line = 0
+    # Each attempt works on the text of the one before.
+    attempts: list[Callable[[str, list[Demand]], str]] = [lambda text, _: text, _respelt, _without_tabs]
+    for attempt in attempts:
+        text = attempt(text, demands)
+        try:
+            return Parsed(_tree(text), demands)
+        except SyntaxError as error:
+            broken_line = error.lineno or 1
+    return Parsed(ast.Module(list(_sound_statements(text)), []), demands, broken_line)
+
+
+def _tree(text: str) -> ast.Module:
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return ast.parse(text, feature_version=(3, 11))
+    except (RecursionError, MemoryError):
+        raise TooDeep from None
+    except ValueError as error:
+        raise SyntaxError(str(error)) from None
+    except SyntaxError as error:
+        if error.msg.startswith("too many"):
+            raise TooDeep from None
+        raise
+
+
+def _line_at(text: str, position: int) -> int:
+    return text.count("\n", 0, position) + 1
+
+
+def _needs_new_f_string(literal: str) -> bool:
+    """Whether a field is left open at the closing quote, or holds a backslash: both came with 3.12."""
+    depth = position = 0
+    while part := _F_PART.search(literal, position):
+        token, position = part.group(), part.end()
+        if token[0] in "'\"" and not depth:
+            position = part.start() + 1
+        elif depth and "\\" in token:
+            return True
+        elif token == "}":
+            depth = max(depth - 1, 0)
+        elif token == "{" or (token == "{{" and depth):
+            depth += len(token)
+    return depth > 0
+
+
+def _f_string_end(text: str, start: int) -> int:
+    quote = text[start] * 3 if text.startswith(text[start] * 3, start) else text[start]
+    depth, position = 0, start + len(quote)
+    while position < len(text) and (depth or not text.startswith(quote, position)):
+        if depth and text[position] in "'\"" and (inner := _TEXT.match(text, position)):
+            position = inner.end()
+        elif not depth and text.startswith(("{{", "\\" + quote[0], "\\\\"), position):
+            position += 2
+        else:
+            depth = max(depth + (text[position] == "{") - (text[position] == "}"), 0)
+            position += 1
+    return position + len(quote)
+
+
+def _without_new_f_strings(text: str, demands: list[Demand]) -> str:
+    pieces: list[str] = []
+    copied = position = 0
+    while "{" in text and (match := _TEXT.search(text, position)):
+        start, position = match.span()
+        if text[start] == "#" or not _F_PREFIX.search(text, max(start - 2, 0), start):
+            continue
+        if _needs_new_f_string(match.group()):
+            end = _f_string_end(text, start)
+            if end > len(text):
+                break
+            if not pieces:
+                demands.append(Demand("python", ">=3.12", _line_at(text, start), "uses a 3.12 f-string"))
+            pieces += [text[copied:start], "''' " + "\n" * text.count("\n", start, end) + "'''"]
+            copied = position = end
+    return "".join(pieces) + text[copied:]
+
+
+def _respelt(text: str, demands: list[Demand]) -> str:
+    blanked = _TEXT.sub(lambda match: ("#" if match.group()[0] == "#" else "'") * len(match.group()), text)
+    edits = []
+    for pattern, new, specifier, why in _RESPELLINGS:
+        found = [(*match.span(1), new) for match in pattern.finditer(blanked)]
+        if found and specifier:
+            demands.append(Demand("python", specifier, _line_at(text, found[0][0]), why))
+        edits += found
+    pieces, copied = [], 0
+    for start, end, new in sorted(edits):
+        if start >= copied:
+            pieces += [text[copied:start], new]
+            copied = end
+    return "".join(pieces) + text[copied:]
+
+
+def _without_tabs(text: str, demands: list[Demand]) -> str:
+    try:
+        _tree(text)
+    except TabError as error:
+        demands.append(
+            Demand("python", "<3", error.lineno or 1, "mixes tabs and spaces as only Python 2 can")
+        )
+        return text.expandtabs()
+    except SyntaxError:
+        pass
+    return text
+
+
+def _sound_statements(text: str) -> Iterator[ast.stmt]:
+    import parso
+
+    try:
+        children = parso.parse(text, version="3.11").children  # type: ignore[no-untyped-call]
+        statements = [(child.start_pos[0], child.get_code(include_prefix=False)) for child in children]
+    except RecursionError:
+        raise TooDeep from None
+    for line, code in statements:
+        try:
+            yield from ast.increment_lineno(_tree(code), line - 1).body
+        except SyntaxError:
+            continue
+
+
+def dotted(node: ast.AST) -> str:
+    """ "a.b.c" for a chain of attributes on a name, else ""."""
+    parts = []
+    while isinstance(node, ast.Attribute):
+        parts.append(node.attr)
+        node = node.value
+    return ".".join([node.id, *reversed(parts)]) if isinstance(node, ast.Name) else ""
+
+
+def last_name(node: ast.AST) -> str:
+    """The name or final attribute of an expression, else ""."""
+    return node.attr if isinstance(node, ast.Attribute) else node.id if isinstance(node, ast.Name) else ""
+
+
+def string_of(node: ast.AST) -> str | None:
+    return node.value if isinstance(node, ast.Constant) and isinstance(node.value, str) else None
