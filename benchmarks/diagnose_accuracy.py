@@ -1,0 +1,44 @@
+"""Score `envsolve diagnose` on labelled logs.
+
+Each line of the file is an object with `id`, `log` and `cause`; optionally `also` (other acceptable causes) and
+`gpu`, `driver`, `torch`, `cuda` and `python`, which are passed as flags in one run and left out in the other.
+"""
+
+import argparse
+import json
+from pathlib import Path
+from typing import Any
+
+from envsolve.audit.diagnose.diagnosis import diagnose
+from envsolve.audit.diagnose.stack import Flags
+
+
+def score(reports: list[dict[str, Any]], with_flags: bool) -> None:
+    right = blamed = 0
+    for report in reports:
+        flags = Flags(**{name: report.get(name) for name in Flags.__struct_fields__ if with_flags})
+        findings = diagnose(report["log"], flags).findings
+        first = findings[0].cause if findings else None
+        if first in (report["cause"], *report.get("also", ())):
+            right += 1
+        else:
+            print(f"  miss {report['id']}: {first or 'no finding'}, labelled {report['cause']}")
+        if report["cause"] == "not-environment":
+            blamed += any(finding.cause != "not-environment" for finding in findings)
+    print(
+        f"{'With' if with_flags else 'Without'} flags: {right} of {len(reports)} first causes right; "
+        f"{blamed} not-environment logs with any finding about versions."
+    )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("logs", type=Path, help="a JSONL file")
+    lines = parser.parse_args().logs.read_text(encoding="utf-8").split("\n")
+    reports = [json.loads(line) for line in lines if line.strip()]
+    score(reports, with_flags=True)
+    score(reports, with_flags=False)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,168 @@
+# Cards, drivers and CPU-only builds. docs/diagnose.md describes the fields.
+- id: capability-not-in-build
+  cause: gpu-too-new
+  reason: kernels
+  as_warning: 4
+  patterns:
+    - with CUDA capability sm_(?P<arch>\d+) is not compatible with the current PyTorch installation(?:.{0,80}supports CUDA capabilities(?P<kernels>(?:\s+(?:sm|compute)_\d+\w?)+))?
+    - which is of (?:cuda|compute) capability (?:\(CC\) )?(?P<arch>\d+\.\d).{0,120}?Maximum cuda capability supported by this version of PyTorch is (?P<kernels>\(\d+\.\d\) - \(\d+\.\d\))
+    - which is of compute capability \(CC\) (?P<arch>\d+\.\d)
+  why: This torch build has no kernels for {gpu}.
+  fix: "{install_torch}"
+  source: https://github.com/open-mmlab/mmcv/issues/1558
+- id: no-kernel-image
+  cause: gpu-too-new
+  reason: kernels
+  rank: 3
+  patterns:
+    - no kernel image is available
+    - invalid device function
+    - (?:cudaErrorNoKernelImageForDevice|CUDA_ERROR_NO_BINARY_FOR_GPU|CUBLAS_STATUS_ARCH_MISMATCH|CUDNN_STATUS_ARCH_MISMATCH|CUSPARSE_STATUS_ARCH_MISMATCH)
+    - kernel .{0,90} is for sm\d+-sm\d+, but was built for sm\d+
+  why: The code that was launched has no kernels for {gpu}.
+  fix: "{install_torch}"
+  source: https://github.com/the-full-stack/fsdl-text-recognizer-2021-labs/issues/12
+- id: runtime-compiler-refuses-card
+  cause: gpu-too-new
+  as_warning: 3
+  patterns:
+    - invalid value for --gpu-architecture
+    - ptxas.{0,30}Value 'sm_(?P<arch>\d+)\w?' is not defined for option 'gpu-name'
+    - sm_(?P<arch>\d+)\w?' is not a recognized processor
+    - requires CUDA_VERSION >= \d+ (?:for|to work)
+    - computeCapability not supported
+    - requires device with capability <=? \(\d+, \d+\) but your GPU has capability \(\d+, \d+\) \(too new\)
+  why: The CUDA that came with this torch is older than {gpu}, so it can't compile kernels for it at run time.
+  fix: "{install_torch}"
+  source: https://github.com/sczhou/CodeFormer/issues/167
+- id: old-cuda-library-on-new-card
+  cause: gpu-too-new
+  reason: library-failure
+  rank: 3
+  patterns:
+    - cublas runtime error :? the GPU program failed to execute
+    - cuda runtime error \(11\) :? invalid argument
+    - THCGeneral.cpp line=\d+ error=11
+    - CUFFT_INTERNAL_ERROR
+  why: This is how CUDA's libraries fail on a card that is newer than they are, such as CUDA 9 on Turing or cuFFT 11.7 on Ada.
+  fix: "{install_torch}"
+  source: https://github.com/pytorch/pytorch/issues/13038
+- id: capability-below-build
+  cause: gpu-too-old
+  as_warning: 4
+  patterns:
+    - no longer supports this GPU because it is too old
+    - cuDNN version \d+ is not compatible with devices with SM <
+  why: This torch build has dropped the kernels for {gpu}.
+  fix: "{install_torch}"
+  source: https://github.com/pytorch/pytorch/issues/16712
+- id: feature-needs-newer-card
+  cause: gpu-too-old
+  patterns:
+    - only supports? (?:Ampere|Hopper|Turing|Ada)\b
+    - requires \.target sm_\d+ or higher
+    - too old to be supported by the triton
+    - only supports devices of CUDA Capability >=
+    - (?:only )?supported on (?:NVIDIA |CUDA )?(?:GPUs|devices) with compute capability
+    - '(?:Device|GPU) does(?: not|n''t) support (?:bfloat16|bf16)'
+    - Your setup doesn't support bf16
+    - Expected is_sm\d\w (?:\|\| is_sm\d\w )*to be true
+    - requires device with capability >=? \(\d+, \d+\) but your GPU has capability
+    - (?:is not supported for the current GPU. Minimum capability|requires Ampere or (?:a )?newer)
+    - (?:requires?|needs?) (?:a )?(?:GPUs? with )?compute capability (?:of )?(?:>=|at least|\d+\.\d or)
+    - type fp8e4nv not supported in this architecture
+    - no instance of overloaded function 'atomicAdd' matches.{0,200}?\((?:double|c10::Half|__half)
+  why: The code uses a feature (FlashAttention, bfloat16, fp8 or Triton) that {gpu} lacks in hardware. No version of torch adds it.
+  fix: Turn the feature off (ordinary attention, float16 or float32, no torch.compile), or use a newer card.
+  source: https://github.com/karpathy/nanoGPT/issues/157
+- id: driver-older-than-cuda
+  cause: driver-too-old
+  as_warning: 4
+  patterns:
+    - driver on your system is too old
+    - driver version is insufficient for CUDA runtime
+    - (?:cudaErrorInsufficientDriver|CUDA_ERROR_INSUFFICIENT_DRIVER|cudaErrorCallRequiresNewerDriver)
+    - API call is not supported in the installed CUDA driver
+    - forward compatibility was attempted on non.?supported HW
+    - (?:unsatisfied condition:) cuda >= (?P<cuda>\d+\.\d)
+    - was built for NVIDIA Driver Release \d+
+    - \b(?:undefined symbol:|Can't find) (?-i:cu[A-Z]|nvml[A-Z])\w+
+  why: The NVIDIA driver is older than the CUDA that the program brings.
+  fix: "{update_driver}"
+  source: https://github.com/pytorch/pytorch/issues/10971
+- id: ptx-newer-than-driver
+  cause: driver-too-old
+  patterns:
+    - PTX was compiled with an unsupported toolchain
+    - (?:cudaErrorUnsupportedPtxVersion|CUDA_ERROR_UNSUPPORTED_PTX_VERSION)
+    - device kernel image is invalid
+  why: The driver has to compile PTX, or load a kernel, that a newer CUDA wrote. Minor-version compatibility doesn't cover that.
+  fix: Install a driver for which nvidia-smi shows at least the CUDA that built the code, or rebuild with an older nvcc and {arch_list}.
+  source: https://github.com/BachiLi/diffvg/issues/84
+- id: driver-half-updated
+  cause: system-library
+  as_warning: 3
+  patterns:
+    - Driver/library version mismatch
+    - unsupported display driver / cuda driver combination
+    - CUDA driver is a stub library
+  why: The libcuda that was loaded doesn't belong to the running kernel driver.
+  fix: Reboot to finish a driver update, and take CUDA's compat/ and stubs/ folders out of LD_LIBRARY_PATH.
+  source: https://github.com/NVIDIA/nvidia-docker/issues/1515
+- id: no-driver-visible
+  cause: system-library
+  rank: 2
+  as_warning: 1
+  patterns:
+    - Found no NVIDIA driver on your system
+    - No CUDA GPUs are available
+    - no CUDA-capable device is detected
+    - (?:libcuda|libnvidia-ml)\.so(?:\.1)?:? cannot (?:open shared|found)
+    - couldn't communicate with the NVIDIA driver
+    - could not select device driver
+    - CUDA (?:unknown error|driver initialization failed)
+    - Error 802. system not yet initialized
+  why: torch has CUDA, and this process can't reach a driver or a card.
+  fix: Run nvidia-smi in the same place. Give a container `--gpus all`, ask the scheduler for a GPU, and check CUDA_VISIBLE_DEVICES.
+  source: https://github.com/aim-uofa/AdelaiDet/issues/348
+- id: torch-without-cuda
+  cause: cpu-only-build
+  rank: 5
+  patterns:
+    - Torch not compiled with CUDA enabled
+    - torch\._C' has no attribute '_cuda_\w+
+    - without ATen_cuda library
+    - type torch\.cuda\.\w+ not available
+    - Tried to instantiate dummy base class (?:Stream|Event|CUDAGraph|_Cuda\w+)
+    - Could not run 'aten::(?:empty|_copy|to)[\w.]*' with arguments from the 'CUDA' backend
+    - PyTorch is not linked with support for cuda devices
+  why: The installed torch is a CPU-only build. PyPI's Windows wheels are, and conda can swap one in unasked.
+  fix: "{install_torch}"
+  source: https://github.com/pytorch/pytorch/issues/11430
+- id: extension-sees-cpu-torch
+  cause: cpu-only-build
+  as_warning: 3
+  patterns:
+    - with CUDA \d+ \(you have [\d.]+\+cpu\)
+    - Invalid CUDA 'device=[\w,]+' requested.{0,600}torch\.cuda\.is_available\(\). False
+  why: A CUDA package or option met a torch that has no CUDA.
+  fix: "{install_torch}"
+  source: https://github.com/open-mmlab/PIA/issues/30
+- id: cuda-unavailable
+  cause: cpu-only-build
+  reason: cuda-unavailable
+  rank: 2
+  patterns:
+    - deserialize object on a CUDA device but torch\.cuda\.is_available\(\) is False
+    - Torch is not able to use GPU
+    - (?:Error|Exception).{0,30}CUDA (?:is )?(?:not |un)available
+    - No supported gpu backend found
+    - Distributed package doesn't have NCCL built in
+    - Invalid CUDA '(?:--)?device
+    - torch\.cuda\.is_available\(\) should be True but is False
+    - (?:libc10_cuda|libtorch_cuda)\.so:? cannot open shared object
+    - cuda_cmake_macros\.h'?:? No such file
+    - cannot find -l(?:c10_cuda|torch_cuda)
+  why: torch can't use CUDA here, most often because it is a CPU-only build (`torch.version.cuda` is then None).
+  fix: "{install_torch}"
+  source: https://github.com/junyanz/pytorch-CycleGAN-and-pix2pix/issues/699

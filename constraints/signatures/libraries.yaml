@@ -1,0 +1,126 @@
+# System libraries, and C++ programs that link libtorch. docs/diagnose.md describes the fields.
+- id: old-libstdcxx
+  cause: system-library
+  as_warning: 2
+  patterns:
+    - version '(?P<version>(?:GLIBCXX|CXXABI|GOMP|GCC)_[\d.]+)' not found
+  why: The C++ runtime that was loaded, often conda's own, is too old to have {version}.
+  fix: "`conda install -c conda-forge libstdcxx-ng`, or put the newer libstdc++.so.6 in LD_PRELOAD."
+  source: https://github.com/RenYurui/PIRender/issues/21
+- id: old-glibc
+  cause: system-library
+  as_warning: 2
+  patterns:
+    - version 'GLIBC_(?P<version>[\d.]+)' not found
+  why: The binary needs glibc {version}, which is newer than this system's.
+  fix: Take an older wheel, build the package here, or use a container. {lock}
+  source: https://github.com/pytorch/pytorch/issues/14274
+- id: opencv-needs-desktop
+  cause: system-library
+  patterns:
+    - \b(?P<library>lib(?:GL|gthread-2\.0|glib-2\.0|SM|Xext|Xrender|xcb)\.so\.\d):? cannot open shared object
+    - Could not load the Qt platform plugin '(?P<library>xcb)
+  why: A package, usually opencv-python, links {library}, which servers and slim images lack.
+  fix: "`apt-get install libgl1 libglib2.0-0 libsm6 libxext6 libxrender1`, or replace opencv-python with opencv-python-headless."
+  source: https://github.com/amdegroot/ssd.pytorch/issues/525
+- id: cuda-library-shadowed
+  cause: system-library
+  patterns:
+    - /(?:torch/lib|nvidia)/[\w/.+-]*lib(?:cu|nv|torch|nccl)[\w.]*. (?:undefined )?symbol:? (?-i:_*(?:cu|nv|nccl))\w+
+    - \blibcu(?:dnn|blas|sparse|solver)\w*\.so[\d.]*. undefined symbol
+    - symbol \w+,? version lib(?:cu|nv)\w+\.so[\d.]* not defined in file
+    - cuDNN version (?:incompatibility|mismatch)
+    - (?:Could not|Unable to) load (?:library|any of) \{?(?:lib)?cudnn
+    - CUDNN_STATUS_SUBLIBRARY_(?:VERSION_MISMATCH|LOADING_FAILED)
+  why: Another copy of a CUDA library was loaded in place of the one that came with torch.
+  fix: "`unset LD_LIBRARY_PATH`, or take the system's CUDA and cuDNN folders out of it (out of PATH on Windows)."
+  source: https://github.com/pytorch/pytorch/issues/111469
+- id: executable-stack
+  cause: system-library
+  patterns:
+    - cannot enable executable stack
+  why: The library asks for an executable stack, which glibc 2.41 and later, and SELinux, refuse.
+  fix: Run `patchelf --clear-execstack` on the library that the message names.
+  source: https://github.com/PetervanLunteren/AddaxAI/issues/111
+- id: windows-runtime
+  cause: system-library
+  rank: 3
+  patterns:
+    - Error loading '[^']{0,300}\.dll' or one of its dependencies
+    - WinError (?:126|182|193|1114)\]
+    - from torch\._C import \*.{0,80}?DLL load failed
+  why: A DLL that torch's own libraries need is missing, or a different copy comes first on PATH.
+  fix: Install the current Visual C++ Redistributable (x64), and try with a short PATH. For fbgemm.dll, move off torch 2.4.0.
+  source: https://github.com/kohya-ss/sd-scripts/issues/1597
+- id: two-openmp-runtimes
+  cause: system-library
+  patterns:
+    - OMP. Error .15
+    - MKL_THREADING_LAYER=INTEL is incompatible with libgomp
+    - Intel (?:one)?MKL FATAL ERROR. Cannot load
+    - cannot allocate memory in static TLS block
+  why: Two packages each brought their own OpenMP or MKL runtime.
+  fix: Install numpy and torch from one source, both pip or both conda. {lock}
+  source: https://github.com/meta-pytorch/csprng/issues/115
+- id: library-missing
+  cause: system-library
+  rank: 2
+  patterns:
+    - \b(?P<library>lib[\w+.-]+\.so[\d.]*):? cannot open shared object
+    - (?:Could not (?:load library|locate)|Library not loaded:) (?P<library>[\w@/.+-]+)
+    - \b(?P<library>lib[\w.+-]+\.so[\d.]*|\w+\.dll) (?:is )?not found
+    - (?P<library>sndfile|EGL|OpenGL|OSMesa) library not found
+    - Unable to load (?P<library>EGL|OpenGL) library
+    - fatal error. (?P<library>Python\.h|(?:GL|EGL|X11|boost|Eigen|google)/[\w/.]+|(?:zlib|jpeglib|mpi|ffi)\.h). No such file
+    - cannot find (?P<library>-l\w+)
+    - failed to open (?P<library>(?:lib)?nvrtc-builtins[\w.]*)
+    - version '(?P<library>\w+_[\w.]+)' not found \(required by
+    - (?P<library>DLL) load failed
+  why: "{library} is missing from this system or from the search path."
+  fix: Install the package that has it (`apt-file search {library}` finds it), or add its folder to LD_LIBRARY_PATH.
+  source: https://github.com/marcusvlc/pytorch-on-rpi/issues/2
+- id: libtorch-cxx11-abi
+  cause: libtorch-mismatch
+  patterns:
+    - 'undefined reference to ''(?:c10|at|torch|caffe2)::'
+    - (?:libtorch|TORCH_|torch::).{0,4000}?undefined reference to '[\w:~]+\([^\n]{0,200}std::(?:string|__cxx11)
+    - undefined reference to '(?:cv|YAML|google|boost)::[\w:~]+\([^\n]{0,200}std::string
+    - 'unresolved external symbol [^\n]{0,200}(?:c10|at|torch)::'
+    - symbol lookup error. [^\n]{0,200}undefined symbol. _ZNK?(?:3c10|2at|5torch)
+  unless: setup\.py|build_ext
+  why: The program and libtorch disagree on the C++11 ABI or on the torch version, so their symbols don't link.
+  fix: Use the cxx11-ABI libtorch, and compile with its TORCH_CXX_FLAGS. {libtorch}
+  source: https://github.com/pytorch/pytorch/issues/13541
+- id: libtorch-debug-release
+  cause: libtorch-mismatch
+  rank: 3
+  patterns:
+    - mismatch detected for '(?:_ITERATOR_DEBUG_LEVEL|RuntimeLibrary)'
+    - Microsoft C\+\+ exception. (?:c10::|torch::|std::)\w+
+    - (?:torch\w*|c10)\.dll.{0,200}?(?:0xC0000005|access violation)
+    - (?:0xC0000005|access violation).{0,400}?(?:torch\w*\.dll|c10\.dll|torch::)
+    - Unrecognized data format
+    - (?:invalid IListRef tag|DispatchStub. missing CUDA kernel)
+    - open file failed[^\n]{0,80}file path.\s*(?:\n|$)
+  unless: Traceback \(most recent
+  why: With MSVC, debug and release C++ runtimes don't mix, and strings and vectors arrive corrupted. This is the usual way in which that shows.
+  fix: Match libtorch's build type to the program's, DLLs included. {libtorch}
+  source: https://github.com/pytorch/pytorch/issues/22681
+- id: model-from-other-torch
+  cause: libtorch-mismatch
+  rank: 5
+  patterns:
+    - (?:terminate called|what\(\)|error loading the model).{0,600}?(?:supported version for reading|Arguments for call are not valid|Unknown builtin op|Unknown type name|Cannot find field|unsupported archive format|expected [\w)]+ but found|failed locating file|file not found|Unsupported value kind)
+    - torch::jit::(?:script::)?ErrorReport
+  why: The model file wasn't written as TorchScript by a torch that this libtorch can read.
+  fix: Export it with torch.jit.trace or script, and use the libtorch of that same version. {libtorch}
+  source: https://github.com/jiexiong2016/GCNv2_SLAM/issues/44
+- id: libtorch-cuda-not-linked
+  cause: libtorch-mismatch
+  rank: 5
+  patterns:
+    - (?:terminate called|what\(\)).{0,300}?(?:not linked with support for cuda|without ATen_cuda|with arguments from the 'CUDA' backend)
+    - error while loading shared libraries. lib(?:torch|c10)
+  why: The program runs with a libtorch that lacks CUDA or isn't the one it was built with, or the linker dropped torch_cuda as unused.
+  fix: Link with `-Wl,--no-as-needed -ltorch_cuda`, and put that libtorch's lib/ on the library path. {libtorch}
+  source: https://github.com/zdevito/ATen/issues/216

@@ -1,0 +1,1 @@
+"""From a failure log to its likeliest causes and their fixes."""

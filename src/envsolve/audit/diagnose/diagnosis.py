@@ -1,0 +1,114 @@
+"""Match every signature, reason about the matches, and put the root cause first."""
+
+from collections.abc import Callable, Iterator
+
+from msgspec import Struct
+from packaging.specifiers import SpecifierSet
+
+from envsolve.audit.diagnose import hardware, releases
+from envsolve.audit.diagnose.finding import Clue, Finding
+from envsolve.audit.diagnose.log import Log
+from envsolve.audit.diagnose.stack import Flags, Stack, read_stack
+from envsolve.audit.symbols import classify
+from envsolve.facts.signatures import Signature, signatures
+
+REASONS: dict[str, Callable[[Clue], list[Finding]]] = {
+    "architecture": hardware.architecture,
+    "cuda-unavailable": hardware.cuda_unavailable,
+    "header": releases.header,
+    "kernels": hardware.kernels,
+    "keyword": releases.keyword,
+    "library-failure": hardware.library_failure,
+    "name": releases.name,
+    "wheel": releases.wheel,
+}
+_MOST_CLUES = 8  # for one signature
+_MOST_FINDINGS = 5
+
+
+class Diagnosis(Struct, frozen=True):
+    findings: list[Finding]  # likeliest first
+    notes: list[str]
+    needs: list[str]  # what it would take to say more, when there is no finding
+    stack: Stack
+
+
+class _Ranked(Struct, frozen=True):
+    finding: Finding
+    line: int
+    in_warning: bool
+
+    def order(self) -> tuple[int, bool, int]:
+        # Of two equally sure errors the earlier one is the cause, in chained exceptions and in builds alike.
+        return -self.finding.rank, self.in_warning, self.line
+
+
+def diagnose(text: str, flags: Flags) -> Diagnosis:
+    log = Log(text)
+    stack, notes = read_stack(log, flags)
+    ranked = [
+        _Ranked(finding, clue.hit.line, clue.hit.in_warning)
+        for signature in signatures()
+        for clue in _clues(signature, log, stack)
+        for finding in _explain(clue)
+    ]
+    best = _without_repeats(sorted(ranked, key=_Ranked.order))
+    notes += [f"{each.why} {each.fix}".strip() for each in best if each.cause is None]
+    findings = [each for each in best if each.cause is not None][:_MOST_FINDINGS]
+    return Diagnosis(findings, notes, [] if best else _needs(log, stack), stack)
+
+
+def _clues(signature: Signature, log: Log, stack: Stack) -> Iterator[Clue]:
+    seen: set[tuple[object, ...]] = set()
+    for pattern in signature.patterns:
+        for hit in log.hits(pattern):
+            clue = Clue(signature, hit, log, stack)
+            key = (hit.in_warning, *sorted(hit.groups.items()))
+            if key in seen or clue.rank == 0:
+                continue
+            if signature.owner and classify(hit.groups["symbol"]).owner != signature.owner:
+                continue
+            if len(seen) == _MOST_CLUES or (signature.unless and log.has(signature.unless)):
+                return
+            seen.add(key)
+            yield clue
+
+
+def _explain(clue: Clue) -> list[Finding]:
+    if clue.signature.reason:
+        return REASONS[clue.signature.reason](clue)
+    written = clue.as_written()
+    package, specifier = clue.requirement()
+    installed = {"torch": clue.stack.torch, "python": clue.stack.python}.get(package)
+    if installed and installed in SpecifierSet(specifier):
+        doubt = f"{package} {installed} shouldn't do this, so check that it is the one that runs."
+        return [clue.finding(written.cause, f"{written.why} But {doubt}", written.fix, 1)]
+    return [written]
+
+
+def _without_repeats(ranked: list[_Ranked]) -> list[Finding]:
+    """One reading of each line, one finding for each signature and cause, and no guess beside a real answer."""
+    readings: dict[int, str] = {}
+    kept: dict[tuple[str, str | None], Finding] = {}
+    for each in ranked:
+        finding = each.finding
+        is_outranked = finding.rank == 1 and finding.cause is not None and ranked[0].finding.rank > 2
+        if readings.setdefault(each.line, finding.signature) == finding.signature and not is_outranked:
+            is_same_story = any((old.cause, old.fix) == (finding.cause, finding.fix) for old in kept.values())
+            if not is_same_story:
+                kept.setdefault((finding.signature, finding.cause), finding)
+    return list(kept.values())
+
+
+def _needs(log: Log, stack: Stack) -> list[str]:
+    needs = [
+        "The whole output, with the error's own message. In a build, that is the first line with `error`."
+    ]
+    if log.has(r"Segmentation fault|Aborted|core dumped|SIGSEGV"):
+        needs = ["A traceback of the crash: run it again with `python -X faulthandler`."]
+    missing = [f"--{name}" for name in ("gpu", "driver", "torch", "python") if not getattr(stack, name)]
+    if missing:
+        needs.append(
+            f"The output of `python -m torch.utils.collect_env` in the log, or {', '.join(missing)}."
+        )
+    return [*needs, "`envsolve doctor` examines the environment itself, and needs no log."]

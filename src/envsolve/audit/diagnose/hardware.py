@@ -1,0 +1,175 @@
+"""Messages whose cause depends on how the card, the driver and the build relate."""
+
+import re
+from collections.abc import Iterable
+
+from msgspec.structs import replace
+
+from envsolve.audit.diagnose import remedies
+from envsolve.audit.diagnose.finding import Clue, Finding
+from envsolve.audit.diagnose.stack import Stack
+from envsolve.facts import cuda
+from envsolve.facts.signatures import Cause
+from envsolve.facts.torch_builds import builds
+from envsolve.target import Gpu
+
+
+def _code(architecture: str) -> int:
+    """From "8.6", "86" or "90a" to a number that orders architectures, or toolkits."""
+    return int(architecture.replace(".", "").rstrip("af"))
+
+
+def _card(clue: Clue) -> Gpu | None:
+    """The card that the message names, else the stack's."""
+    known, named = clue.stack.gpu, clue.hit.groups.get("arch", "").replace(".", "")
+    if not 2 <= len(named) <= 3 or (known and _code(known.cc) == int(named)):
+        return known
+    return Gpu(f"sm_{named}", f"{named[:-1]}.{named[-1]}")
+
+
+def _direction(gpu: Gpu, codes: Iterable[str]) -> Cause:
+    return "gpu-too-old" if _code(gpu.cc) < max(map(_code, codes), default=0) else "gpu-too-new"
+
+
+def _likelier_direction(stack: Stack) -> Cause:
+    """A card that today's torch has dropped is likelier too old, and any other too new."""
+    newest = [build for build in builds("linux-64") if build.sass][-1]
+    if stack.gpu:
+        return "gpu-too-old" if _code(stack.gpu.cc) < min(map(_code, newest.sass)) else "gpu-too-new"
+    installed = [build for build in remedies.installed_builds(stack) if build.sass]
+    knows_all = installed and all(max(map(_code, b.sass)) >= max(map(_code, newest.sass)) for b in installed)
+    return "gpu-too-old" if knows_all else "gpu-too-new"
+
+
+def kernels(clue: Clue) -> list[Finding]:
+    gpu = _card(clue)
+    stack = replace(clue.stack, gpu=gpu)
+    fix = remedies.install_torch(stack)
+    if gpu is None:
+        return _either_direction(clue, fix)
+    if listed := re.findall(r"\d+\.?\d", clue.hit.groups.get("kernels", "")):
+        why = f"This torch has kernels for sm_{', '.join(dict.fromkeys(listed))}, and none runs on the {gpu}."
+        return [clue.finding(_direction(gpu, listed), why, fix)]
+    installed = [build for build in remedies.installed_builds(stack) if build.sass]
+    lacking = [build for build in installed if not build.has_kernels_for(gpu.cc)]
+    if lacking:
+        build = lacking[-1]
+        which = f"torch {build.label}" if len(installed) == 1 else f"A build such as torch {build.label}"
+        why = f"{which} has kernels for sm_{', '.join(build.sass)}, and none runs on the {gpu}."
+        return [clue.finding(_direction(gpu, build.sass), why, fix)]
+    rebuild = f"rebuild it with TORCH_CUDA_ARCH_LIST={gpu.cc}, after deleting its build/ folder and any -gencode flags."
+    if installed and "arch" not in clue.hit.groups:
+        why = f"torch itself has kernels for the {gpu}, so an extension was compiled for other cards."
+        return [clue.finding(_likelier_direction(stack), why, f"Find it in the traceback, and {rebuild}")]
+    why = f"The code that was launched has no kernels for the {gpu}."
+    return [clue.finding(_likelier_direction(stack), why, f"{fix} If it is an extension's code, {rebuild}")]
+
+
+def _either_direction(clue: Clue, fix: str) -> list[Finding]:
+    likelier = _likelier_direction(clue.stack)
+    # Only recent torch raises AcceleratorError, and its builds know every new card.
+    if not remedies.installed_builds(clue.stack) and clue.log.has("AcceleratorError"):
+        likelier = "gpu-too-old"
+    if likelier == "gpu-too-new" and clue.log.has(r"error ?[=(]8\b"):  # the code of CUDA 9 and earlier
+        likelier = "gpu-too-old"
+    sides: dict[Cause, str] = {"gpu-too-new": "newer", "gpu-too-old": "older"}
+    return [
+        clue.finding(
+            cause,
+            f"The card may be {side} than any that the code was compiled for. --gpu and --torch settle which.",
+            fix,
+            clue.rank - (cause != likelier),
+        )
+        for cause, side in sides.items()
+    ]
+
+
+def _first_toolkit(cc: str) -> str | None:
+    return next((each for each in cuda.toolkits() if str(_code(cc)) in cuda.nvcc_architectures(each)), None)
+
+
+def _predates(toolkit: str, gpu: Gpu) -> bool:
+    """Whether a toolkit's libraries are a generation behind the card."""
+    first, known = _first_toolkit(gpu.cc), cuda.nvcc_architectures(toolkit)
+    if first is None or _code(toolkit) >= _code(first) or _code(gpu.cc) < max(map(_code, known), default=70):
+        return False
+    same_major = toolkit.split(".")[0] == first.split(".")[0]
+    return not (same_major and any(cuda.runs_on(f"sm_{code}", gpu.cc) for code in known))
+
+
+def library_failure(clue: Clue) -> list[Finding]:
+    """cuDNN and cuBLAS use the same few messages for an unknown card and for a full one."""
+    stack, gpu = clue.stack, clue.stack.gpu
+    installed = [build for build in remedies.installed_builds(stack) if build.sass]
+    toolkits = {build.cuda for build in installed if build.cuda} or ({stack.cuda} if stack.cuda else set())
+    fix = remedies.install_torch(stack)
+    if gpu and toolkits and all(_predates(toolkit, gpu) for toolkit in toolkits):
+        why = (
+            f"CUDA {max(toolkits, key=_code)} is older than the {gpu}, which came with CUDA "
+            f"{_first_toolkit(gpu.cc)}. Its libraries fail there with messages like this one."
+        )
+        return [clue.finding("gpu-too-new", why, fix, 3)]
+    if gpu and installed and not any(build.has_kernels_for(gpu.cc) for build in installed):
+        why = f"torch {installed[-1].label} and its libraries have no kernels for the {gpu}."
+        return [clue.finding(_direction(gpu, installed[-1].sass), why, fix, 3)]
+    if clue.signature.cause != "not-environment":
+        some_predate = gpu and (not toolkits or any(_predates(toolkit, gpu) for toolkit in toolkits))
+        first = _first_toolkit(gpu.cc) if gpu else None
+        is_behind = first and any(_code(toolkit) < _code(first) for toolkit in toolkits)
+        # Otherwise the card is known to this CUDA, and the general signature for library faults speaks.
+        return [clue.as_written(None if not gpu or some_predate or is_behind else 1)]
+    if gpu and toolkits:
+        return [clue.as_written()]
+    doubt = "A card that is newer than torch's CUDA also fails like this. --gpu with --torch or --cuda settles it."
+    return [clue.as_written(), clue.finding(None, doubt, "", 1)]
+
+
+def architecture(clue: Clue) -> list[Finding]:
+    """nvcc refuses the architectures that it has dropped, as well as those that it doesn't know yet."""
+    wanted, stack = _card(clue), clue.stack
+    first = _first_toolkit(wanted.cc) if wanted else None
+    if wanted is None:
+        return [clue.as_written()]
+    toolkit = stack.nvcc or stack.cuda
+    known = cuda.nvcc_architectures(toolkit or "") or cuda.nvcc_architectures(cuda.toolkits()[-1])
+    if _code(wanted.cc) < min(map(_code, known)) and (toolkit or _code(wanted.cc) < 60):
+        why = f"The build asks for {wanted.sm}, which this nvcc has dropped."
+        fix = clue.fill(f"Take {wanted.sm} out of the build's flags, and set {{arch_list}}.")
+        return [clue.finding("gpu-too-old", why, f"{fix} If that is your card, use an older CUDA.")]
+    if first is None:
+        return [clue.as_written()]
+    why = (
+        f"The build asks for {wanted.sm}, which CUDA knows from {first} on, and this nvcc or torch is older."
+    )
+    older = [code for code in cuda.nvcc_architectures(toolkit or "") if _code(code) < _code(wanted.cc)]
+    if stack.gpu and stack.gpu.cc != wanted.cc:
+        fix = f"Your card doesn't need it: set TORCH_CUDA_ARCH_LIST={stack.gpu.cc}."
+    elif stack.cuda and stack.nvcc and _code(stack.nvcc) < _code(first) <= _code(stack.cuda):
+        fix = remedies.install_nvcc(stack.cuda)
+    else:
+        fix = f"Use nvcc {first} or later, with a torch of the same CUDA. {remedies.lock(stack)}"
+        if older and cuda.runs_on(f"sm_{older[-1]}", wanted.cc):
+            fix += f" Or set TORCH_CUDA_ARCH_LIST={older[-1][:-1]}.{older[-1][-1]}, which runs on that card."
+        elif not stack.gpu:
+            fix += f" If your card is older than that, take {wanted.cc} out of TORCH_CUDA_ARCH_LIST."
+    return [clue.finding("nvcc-too-old-for-gpu", why, fix)]
+
+
+def cuda_unavailable(clue: Clue) -> list[Finding]:
+    """torch sees no GPU: it has no CUDA, or the driver can't run the one that it has."""
+    stack = clue.stack
+    if stack.variant == "cpu":
+        why = f"torch {stack.torch or 'here'} is a CPU-only build."
+        return [clue.finding("cpu-only-build", why, remedies.install_torch(stack), 4)]
+    if stack.driver and stack.cuda:
+        needed = cuda.min_driver(stack.cuda, stack.platform)
+        if needed and not cuda.driver_runs(stack.driver, stack.cuda, stack.platform):
+            why = f"CUDA {stack.cuda} needs driver {needed} or later, and the driver is {stack.driver}."
+            return [clue.finding("driver-too-old", why, remedies.update_driver(stack, stack.cuda), 4)]
+    if stack.variant and clue.signature.cause == "cpu-only-build":
+        why = (
+            f"torch {stack.torch}+{stack.variant} has CUDA, and this process can't reach a driver or a card."
+        )
+        fix = "Run nvidia-smi in the same place. Check CUDA_VISIBLE_DEVICES, and a container's `--gpus all`."
+        return [clue.finding("system-library", why, fix)]
+    return [clue.as_written()]

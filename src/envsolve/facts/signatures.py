@@ -1,0 +1,51 @@
+"""The messages that broken environments print, and what each one means."""
+
+from functools import cache
+from typing import Literal
+
+from msgspec import Struct
+
+from envsolve.facts.data import CONSTRAINTS, load
+
+Cause = Literal[
+    "gpu-too-new",
+    "gpu-too-old",
+    "driver-too-old",
+    "cpu-only-build",
+    "nvcc-torch-mismatch",
+    "nvcc-too-old-for-gpu",
+    "cuda-toolkit-missing",
+    "host-compiler",
+    "extension-abi",
+    "extension-built-without-cuda",
+    "torch-too-new",
+    "torch-too-old",
+    "companion-mismatch",
+    "dependency-too-new",
+    "python-version",
+    "system-library",
+    "libtorch-mismatch",
+    "not-environment",
+]
+
+
+class Signature(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    id: str
+    cause: Cause | None  # None: advice that fits no cause
+    patterns: tuple[str, ...]
+    why: str  # these two are templates
+    fix: str
+    source: str
+    status: Literal["measured", "documented"] = "documented"
+    rank: int = 4  # 5 overrides a general signature, 4 names a cause, 3 and 2 are symptoms, 1 is a guess
+    as_warning: int = 0  # its rank when it is printed as a warning; 0: harmless
+    unless: str = ""  # a pattern that rules it out
+    owner: str = ""  # whose the captured `symbol` must be
+    needs: str = ""  # the requirement that mends it
+    reason: str = ""  # the function that decides the cause from the facts
+
+
+@cache
+def signatures() -> tuple[Signature, ...]:
+    files = sorted((CONSTRAINTS / "signatures").glob("*.yaml"))
+    return tuple(each for file in files for each in load(f"signatures/{file.name}", list[Signature]))
