@@ -9,16 +9,18 @@ from envsolve.errors import InputError
 from envsolve.lock import Lock
 from envsolve.render import containers as container_files
 from envsolve.render import pins, scripts
+from envsolve.render.containers import Layout
 from envsolve.render.scripts import SETUP
 from envsolve.render.text import MARK, check_tokens, header
 
 PATCH = "changes.patch"
 # Written for some locks only. One that is left from an earlier lock would mislead.
 _OCCASIONAL = (PATCH, pins.GIT_REQUIREMENTS, "install.sh", "install.ps1", *container_files.NAMES)
+_NO_CHECKOUT = Layout()
 
 
-def render(lock: Lock, *, scanned: str = "", containers: Sequence[str] = ()) -> dict[str, str]:
-    """Text by relative path. `scanned` is the checkout's path from the output folder, if there is one."""
+def render(lock: Lock, layout: Layout = _NO_CHECKOUT, containers: Sequence[str] = ()) -> dict[str, str]:
+    """Text by relative path."""
     check_tokens(lock)
     files = {
         "requirements.txt": pins.requirements_txt(lock),
@@ -27,10 +29,10 @@ def render(lock: Lock, *, scanned: str = "", containers: Sequence[str] = ()) -> 
     if any(package.git for package in lock.packages):
         files[pins.GIT_REQUIREMENTS] = pins.git_requirements_txt(lock)
     if lock.target.platform == "win-64":
-        files["install.ps1"] = scripts.install_ps1(lock, scanned)
+        files["install.ps1"] = scripts.install_ps1(lock, layout.checkout)
     else:
-        files["install.sh"] = scripts.install_sh(lock, scanned)
-    files |= container_files.render(lock, scanned, containers)
+        files["install.sh"] = scripts.install_sh(lock, layout.checkout)
+    files |= container_files.render(lock, layout, containers)
     files[f"{SETUP}/conda.txt"] = pins.conda_txt(lock)
     files[f"{SETUP}/addresses.json"] = pins.addresses_json(lock)
     return {lockfile.LOCK_NAME: lockfile.dumps(lock), **files, **scripts.setup_sources()}
@@ -45,10 +47,11 @@ def _patch(lock: Lock, checkout: Path) -> str:
         raise InputError(str(error)) from None
 
 
-def _path_from(out: Path, checkout: Path) -> str:
+def _layout(out: Path, checkout: Path) -> Layout:
     """Relative, so that the two can move together, unless they share nothing but the root."""
     shared = [parent for parent in (out, *out.parents) if checkout.is_relative_to(parent)]
-    return Path(os.path.relpath(checkout, out) if len(shared) > 1 else checkout).as_posix()
+    inside = out.relative_to(checkout).as_posix() if out.is_relative_to(checkout) else ""
+    return Layout(Path(os.path.relpath(checkout, out) if shared[1:] else checkout).as_posix(), inside)
 
 
 def _is_marked(path: Path) -> bool:
@@ -66,7 +69,7 @@ def _is_ours(out: Path, name: str) -> bool:
 
 
 def replace_files(out: Path, files: dict[str, str]) -> None:
-    """Draft every file before any takes its place, so that a full disk or a kill leaves the old ones whole."""
+    """Draft all before any takes its place, so that a full disk or a kill leaves the old files whole."""
     drafts = {}
     try:
         for name, text in files.items():
@@ -88,7 +91,7 @@ def replace_files(out: Path, files: dict[str, str]) -> None:
             draft.unlink(missing_ok=True)
 
 
-def _check_room(out: Path, names: Sequence[str], force: bool) -> None:
+def check_room(out: Path, names: Sequence[str], force: bool) -> None:
     for folder in {out / parent for name in names for parent in Path(name).parents[:-1]}:
         if folder.is_symlink() or folder.is_file():
             raise InputError(
@@ -118,13 +121,21 @@ def write_outputs(
     `containers` may hold "devcontainer" and "apptainer". `install_there` is false for a checkout that isn't
     the user's, such as a cached clone: it gives the patch, and the install script makes its own clone.
     """
-    scanned = _path_from(out.resolve(), checkout.resolve()) if checkout and install_there else ""
-    files = render(lock, scanned=scanned, containers=containers)
+    layout = _layout(out.resolve(), checkout.resolve()) if checkout and install_there else _NO_CHECKOUT
+    # One that was asked for earlier is kept up to date.
+    if lock.target.platform.startswith("linux"):
+        earlier_kinds = [kind for kind, name in container_files.ON_REQUEST.items() if _is_marked(out / name)]
+        containers = [*containers, *earlier_kinds]
+    files = render(lock, layout, containers)
     if checkout and lock.edits:
         files[PATCH] = header(lock) + _patch(lock, checkout)
-    if scanned == "." and os.path.lexists(out / ".dockerignore") and not _is_ours(out, ".dockerignore"):
+    if (
+        layout.checkout == "."
+        and os.path.lexists(out / ".dockerignore")
+        and not _is_ours(out, ".dockerignore")
+    ):
         files.pop(".dockerignore", None)  # the repo's own; Dockerfile.dockerignore serves instead
-    _check_room(out, list(files), force)
+    check_room(out, list(files), force)
 
     earlier = [path.relative_to(out).as_posix() for path in (out / SETUP).rglob("*")]
     stale = [name for name in (*_OCCASIONAL, *earlier) if name not in files]

@@ -13,13 +13,17 @@ from .process import SetupError, run, say, step
 
 
 def clone(url: str, commit: str, destination: Path) -> None:
-    """The destination appears whole or not at all."""
+    """Nothing reaches the destination, which may be an empty folder, until the clone is whole."""
     if not shutil.which("git"):
         raise SetupError(f"git is needed to fetch {url}, and is not on PATH.")
     if not re.fullmatch(r"[0-9a-f]{7,64}", commit):
         raise SetupError(f"The lock names no commit of {url}.")
     env = dict(os.environ, GIT_TERMINAL_PROMPT="0", GIT_ALLOW_PROTOCOL="file:git:http:https:ssh")
-    draft = Path(tempfile.mkdtemp(prefix=".clone-", dir=str(destination.parent)))
+    draft = Path(
+        tempfile.mkdtemp(
+            prefix=".clone-", dir=str(destination if destination.is_dir() else destination.parent)
+        )
+    )
     work = draft / "work"
     try:
         ran = run(["git", "clone", "--quiet", "--no-checkout", "--", url, work], env)
@@ -34,7 +38,9 @@ def clone(url: str, commit: str, destination: Path) -> None:
         ran = run(["git", "submodule", "--quiet", "update", "--init", "--recursive"], env, work)
         if not ran.ok:
             say("Warning: its submodules could not be fetched:\n" + ran.output.strip())
-        work.rename(destination)
+        destination.mkdir(exist_ok=True)
+        for entry in list(work.iterdir()):
+            entry.rename(destination / entry.name)
     finally:
         shutil.rmtree(str(draft), ignore_errors=True)
 
@@ -55,12 +61,13 @@ def obtain(lock: Record, given: Optional[Path], outputs: Path) -> Optional[Path]
         return root
     if url and commit:
         step(f"Cloning {url} at {commit[:7]}")
-        if root.is_dir():
-            root.rmdir()
         clone(url, commit, root)
         return root
     if given or lock.get("edits") or lock.get("extensions") or lock.get("package_roots"):
-        raise SetupError("The lock names no URL to clone, so give the repo's folder with --checkout.")
+        raise SetupError(
+            "The lock names no URL to clone, so give the repo's folder with --checkout "
+            "(to docker build: --build-context checkout=DIR)."
+        )
     return None
 
 

@@ -109,7 +109,7 @@ def compute(operation: str, cards_seen: bool) -> str:
 
 
 def main(arguments: List[str]) -> int:
-    """Read [[function, argument, ...], ...] from one file; add a line [status, detail] for each to another."""
+    """Read [function, argument, ...] lists from one file; add [status, detail] for each to another."""
     with open(arguments[0], encoding="utf-8") as file:
         tasks = json.load(file)
     del sys.argv[1:]  # some packages parse it when imported

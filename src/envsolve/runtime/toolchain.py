@@ -94,7 +94,7 @@ def _assemble_toolkit(environment: Environment, home: Path) -> None:
             _link(home / "bin", name, prefix / "bin" / name)
 
 
-def _use_locked_gcc(environment: Environment, home: Path, settings: Settings) -> None:
+def _use_locked_gcc(environment: Environment, home: Path, cuda: Path, settings: Settings) -> None:
     prefix = environment.prefix
     compilers = sorted(prefix.glob("bin/*-conda-linux-gnu-gcc"))
     if not compilers:
@@ -105,7 +105,7 @@ def _use_locked_gcc(environment: Environment, home: Path, settings: Settings) ->
         _link(home / "bin", name, Path(stem + tool))
     search = [prefix / "lib"]
     search += [environment.site_packages / "torch/lib"] if "torch" in environment.packages else []
-    search += [home / "lib64"] if environment.toolchain.get("nvcc") else []
+    search += [cuda / "lib64"] if environment.toolchain.get("nvcc") else []
     flags = " -shared -pthread -Wl,--disable-new-dtags" + "".join(f" -Wl,-rpath,{each}" for each in search)
     settings.variables.update(
         CC=stem + "gcc",
@@ -137,21 +137,21 @@ def arrange(environment: Environment) -> Settings:
             shutil.rmtree(str(home))
         (home / "bin").mkdir(parents=True)
         settings.paths["PATH"].insert(0, str(home / "bin"))
+    own_nvcc = toolchain.get("nvcc") and toolchain.get("system_nvcc")
+    cuda = system_toolkit(toolchain["nvcc"]) if own_nvcc else home
     if toolchain.get("gcc"):
-        _use_locked_gcc(environment, home, settings)
-    if toolchain and WINDOWS:
-        settings.variables["DISTUTILS_USE_SDK"] = "1" if "VSCMD_ARG_TGT_ARCH" in os.environ else ""
+        _use_locked_gcc(environment, home, cuda, settings)
+    if toolchain and "VSCMD_ARG_TGT_ARCH" in os.environ:
+        settings.variables["DISTUTILS_USE_SDK"] = "1"  # torch insists on it in a Visual Studio prompt
     if not toolchain.get("nvcc"):
         return settings
 
-    if toolchain.get("system_nvcc"):
-        cuda = system_toolkit(toolchain["nvcc"])
+    if own_nvcc:
         settings.paths["PATH"].append(str(cuda / "bin"))
     elif WINDOWS:
         cuda = environment.prefix / "Library"
         settings.paths["LIB"] = [str(cuda / "lib")]
     else:
-        cuda = home
         _assemble_toolkit(environment, home)
         headers = [home / "include", *home.glob("include/cccl")]
         settings.paths.setdefault("CPATH", [])[:0] = map(str, headers)
@@ -200,4 +200,4 @@ def build_environ(environment: Environment, settings: Settings) -> Dict[str, str
     if environment.toolchain.get("nvcc") and environment.capabilities:
         env["PYTHONPATH"] = str(Path(__file__).parent / "build_site")
         env["ENVSOLVE_BUILD_FOR"] = " ".join(environment.capabilities)
-    return {name: value for name, value in env.items() if value or name in os.environ}
+    return env

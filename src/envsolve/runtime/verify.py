@@ -48,7 +48,7 @@ def probe(tasks: Sequence[Task], env: Mapping[str, str]) -> List[Check]:
             asked.write_text(json.dumps([call for _, call in pending]), encoding="utf-8")
             answered.touch()
             launch = Path(__file__).with_name("launch.py")
-            command = [sys.executable, "-I", str(launch), "probe", str(asked), str(answered)]
+            command = [sys.executable, "-I", "-B", str(launch), "probe", str(asked), str(answered)]
             with Path(scratch, "output").open("w+", encoding="utf-8", errors="replace") as output:
                 try:
                     status = subprocess.call(
@@ -223,13 +223,17 @@ def run_checks(environment: Environment, checkout: Optional[Path], env: Mapping[
     return checks
 
 
+def tally(checks: Sequence[Check]) -> str:
+    statuses = [check.status for check in checks]
+    return ", ".join(f"{statuses.count(status)} {status}" for status in (PASSED, FAILED, NOT_RUN)) + "."
+
+
 def report(checks: Sequence[Check]) -> bool:
     for check in checks:
         status = check.status.upper() if check.status == FAILED else check.status
         say(f"    {status:8} {check.name}" + (": " + check.detail if check.detail else ""))
-    counts = [sum(check.status == status for check in checks) for status in (PASSED, FAILED, NOT_RUN)]
-    say("{} passed, {} failed, {} not run.".format(*counts))
-    return not counts[1]
+    say(tally(checks))
+    return all(check.status != FAILED for check in checks)
 
 
 def main(arguments: List[str]) -> int:

@@ -99,8 +99,9 @@ Nothing was changed.'
 # The lock names no address, so that the mirror set for the conda program is the one used.
 find_channel() {
     local listed
-    listed=$(CONDA_CHANNELS=conda-forge MAMBA_CHANNELS=conda-forge "$1" info --json | grep -o '"[a-z0-9]*://[^"]*/noarch"') || true
-    listed=$(grep -m 1 conda-forge <<<"$listed" || head -n 1 <<<"$listed")
+    listed=$("$1" info --json | grep -o '"[a-z0-9]*://[^"]*/conda-forge/noarch"') ||
+        listed=$(CONDA_CHANNELS=conda-forge "$1" info --json | grep -o '"[a-z0-9]*://[^"]*/noarch"') || true
+    listed=${listed%%$'\n'*}
     [ -n "$listed" ] || fail 1 "$1 didn't say where conda-forge is. Set ENVSOLVE_CONDA_CHANNEL to its address."
     listed=${listed#\"}
     # It masks credentials when it lists them, and adds the stored ones again when it fetches.

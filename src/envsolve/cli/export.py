@@ -1,0 +1,33 @@
+"""envsolve export: a lock in another tool's format."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from envsolve.cli.console import notice, say
+
+
+def command(
+    lock: Annotated[Path, typer.Argument(help="envsolve.lock, or its folder.")],
+    to: Annotated[str, typer.Option(help="pylock, conda-lock or explicit.")],
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", help="The file to write. Default: standard output.")
+    ] = None,
+    force: Annotated[
+        bool, typer.Option("--force", help="Overwrite a file that envsolve didn't write.")
+    ] = False,
+) -> None:
+    """Export a lock as pylock.toml, conda-lock.yml or conda's explicit list."""
+    from envsolve.lockfile import read_lock
+    from envsolve.render.exports import caveats, export, write_export
+
+    locked = read_lock(lock)
+    file = None if output == Path("-") else output
+    if file:
+        write_export(locked, to, file, force=force)
+        say(f"Wrote {file}.")
+    else:
+        say(export(locked, to).rstrip("\n"))
+    for caveat in caveats(locked, to, file):
+        notice(caveat)

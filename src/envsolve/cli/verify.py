@@ -1,0 +1,44 @@
+"""envsolve verify: hold an installed environment against its lock."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from envsolve.cli.console import print_json, say, table
+
+
+def command(
+    lock: Annotated[
+        Path | None,
+        typer.Argument(help="envsolve.lock or its folder. Default: this folder, else envsolve-out."),
+    ] = None,
+    prefix: Annotated[
+        Path | None,
+        typer.Option(
+            "--prefix",
+            "--python",
+            help="The environment, or its Python. Default: env beside the lock, else the active one.",
+        ),
+    ] = None,
+    checkout: Annotated[
+        Path | None, typer.Option(help="The repo. Default: the one that the install script used.")
+    ] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
+) -> None:
+    """Check an environment's versions, imports, extensions and kernels against its lock."""
+    from envsolve.lockfile import LOCK_NAME, read_lock
+    from envsolve.render.verification import find_python, verify
+    from envsolve.runtime.verify import FAILED, tally
+
+    lock = lock or Path("." if Path(LOCK_NAME).exists() else "envsolve-out")
+    locked = read_lock(lock)
+    python = find_python(prefix, lock if lock.is_dir() else lock.parent)
+    checks = verify(locked, python, checkout)
+    passed = all(check.status != FAILED for check in checks)
+    if as_json:
+        print_json({"ok": passed, "python": str(python), "checks": [check._asdict() for check in checks]})
+    else:
+        table(("Check", "Result", "Detail"), checks)
+        say(tally(checks), "green" if passed else "red")
+    raise typer.Exit(0 if passed else 1)

@@ -1,0 +1,141 @@
+"""The lock in formats that hold addresses: pylock.toml, conda-lock.yml and conda's explicit list."""
+
+import hashlib
+import re
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Any
+
+import msgspec
+import tomli_w
+from packaging.pylock import is_valid_pylock_path
+
+from envsolve.errors import InputError
+from envsolve.index import addresses
+from envsolve.lock import CondaPackage, Lock, Package
+from envsolve.lockfile import dumps
+from envsolve.render.outputs import check_room, replace_files
+from envsolve.render.pins import git_requirement, in_link_order, public_url
+from envsolve.render.text import check_tokens, header
+
+_MARKERS = {
+    "linux-64": "sys_platform == 'linux' and platform_machine == 'x86_64'",
+    "linux-aarch64": "sys_platform == 'linux' and platform_machine == 'aarch64'",
+    "win-64": "sys_platform == 'win32' and platform_machine == 'AMD64'",
+    "osx-arm64": "sys_platform == 'darwin' and platform_machine == 'arm64'",
+}
+
+
+def _file_urls(lock: Lock) -> dict[str, str]:
+    files = [package for package in lock.packages if not package.git]
+    with ThreadPoolExecutor(8) as pool:
+        return {
+            each.name: url for each, url in zip(files, pool.map(addresses.package_url, files), strict=True)
+        }
+
+
+def _pylock_entry(package: Package, urls: dict[str, str]) -> dict[str, Any]:
+    if package.git:
+        vcs = {"type": "git", "url": public_url(package.git.url), "commit-id": package.git.ref}
+        if package.git.subdirectory:
+            vcs["subdirectory"] = package.git.subdirectory
+        return {"name": package.name, "vcs": vcs}
+    file = {"name": package.filename, "url": urls[package.name], "hashes": {"sha256": package.sha256}}
+    entry = {"name": package.name, "version": package.version}
+    return entry | ({"wheels": [file]} if package.is_wheel else {"sdist": file})
+
+
+def pylock(lock: Lock) -> str:
+    urls = _file_urls(lock)
+    document = {
+        "lock-version": "1.0",
+        "environments": [_MARKERS[lock.target.platform]],
+        "requires-python": "=={}.{}.*".format(*lock.python.split(".")),
+        "created-by": "envsolve",
+        "packages": [_pylock_entry(package, urls) for package in lock.packages],
+    }
+    return header(lock) + tomli_w.dumps(document)
+
+
+def _conda_entry(package: CondaPackage, platform: str) -> dict[str, Any]:
+    specs = (re.split(r"(?=[ <>=!~\[])", spec, maxsplit=1) for spec in package.depends)
+    return {
+        "name": package.name,
+        "version": package.version,
+        "manager": "conda",
+        "platform": platform,
+        "dependencies": {name: "".join(rest).strip() for name, *rest in specs},
+        "url": addresses.conda_url(package),
+        "hash": {"md5": package.md5, "sha256": package.sha256},
+    }
+
+
+def _pip_entry(package: Package, platform: str, urls: dict[str, str]) -> dict[str, Any]:
+    url = git_requirement(package) if package.git else urls[package.name]
+    entry = {
+        "name": package.name,
+        "version": package.version,
+        "manager": "pip",
+        "platform": platform,
+        "dependencies": dict.fromkeys(package.requires, "*"),
+        "url": url,
+        "hash": {} if package.git else {"sha256": package.sha256},
+    }
+    return entry | ({"source": {"type": "url", "url": url}} if package.git else {})
+
+
+def conda_lock(lock: Lock) -> str:
+    platform, urls = lock.target.platform, _file_urls(lock)
+    entries = [_conda_entry(package, platform) for package in lock.conda]
+    entries += [_pip_entry(package, platform, urls) for package in lock.packages]
+    document = {
+        "version": 1,
+        "metadata": {
+            "content_hash": {platform: hashlib.sha256(dumps(lock).encode()).hexdigest()},
+            "channels": [{"url": "conda-forge", "used_env_vars": []}],
+            "platforms": [platform],
+            "sources": ["environment.yml"],
+        },
+        "package": [entry | {"category": "main", "optional": False} for entry in entries],
+    }
+    return header(lock) + msgspec.yaml.encode(document).decode()
+
+
+def explicit(lock: Lock) -> str:
+    # With md5, the one hash that every release of conda reads here.
+    lines = [f"{addresses.conda_url(package)}#{package.md5}\n" for package in in_link_order(lock)]
+    return f"{header(lock)}# platform: {lock.target.platform}\n@EXPLICIT\n{''.join(lines)}"
+
+
+FORMATS: dict[str, Callable[[Lock], str]] = {"pylock": pylock, "conda-lock": conda_lock, "explicit": explicit}
+
+
+def export(lock: Lock, to: str) -> str:
+    if to not in FORMATS:
+        raise InputError(f"There is no format {to!r}. Choose from {', '.join(FORMATS)}.")
+    check_tokens(lock)
+    return FORMATS[to](lock)
+
+
+def write_export(lock: Lock, to: str, file: Path, *, force: bool) -> None:
+    if file.name == "envsolve.lock":
+        raise InputError("An export can't take the lock's own name. Choose another with -o.")
+    check_room(file.parent, [file.name], force)
+    replace_files(file.parent, {file.name: export(lock, to)})
+
+
+def caveats(lock: Lock, to: str, file: Path | None) -> list[str]:
+    """What the format can't carry, or its consumer won't take."""
+    found = []
+    if to == "pylock":
+        found.append(f"It holds no conda layer: bring Python {lock.python} and any system libraries.")
+        if file and not is_valid_pylock_path(file):
+            found.append("Installers read it only under the name pylock.toml or pylock.NAME.toml.")
+    if to == "explicit":
+        found.append("It holds the conda layer only; then run: pip install --no-deps -r requirements.txt")
+    if to != "pylock" and file and (to == "explicit") == (file.suffix in (".yml", ".yaml")):
+        found.append("Its consumers go by the name: *-lock.yml for conda-lock, *.txt for an explicit list.")
+    if lock.edits or lock.extensions or any("torch" in package.build_requires for package in lock.packages):
+        found.append("Only the install script makes the lock's edits and its builds against torch.")
+    return found
