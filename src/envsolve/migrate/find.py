@@ -22,7 +22,9 @@ def find_sites(
 ) -> List[Found]:
     """The sites in the files of `among`, in a stable order. `paths` is every file of the checkout."""
     tree = Tree(paths, read)
-    hints = {rule.hint: re.compile(rule.hint.encode()) for rule in RULES.values()}
+    hints = {
+        rule.id: [re.compile(part.encode()) for part in rule.hint.split(" && ")] for rule in RULES.values()
+    }
     found = []
     for path in sorted(among):
         language = language_of(path)
@@ -30,14 +32,13 @@ def find_sites(
         if not language or not content:
             continue
         rules = [rule for rule in RULES.values() if rule.language is language]
-        present = {hint for hint in {rule.hint for rule in rules} if hints[hint].search(content)}
-        if not present:
+        hinted = [rule for rule in rules if all(hint.search(content) for hint in hints[rule.id])]
+        if not hinted:
             continue
         source = language(path, content)
-        for rule in rules:
-            if rule.hint in present:
-                for line, change in _sites(rule, source, tree).items():
-                    found.append(Found(rule.id, path, line, digest(content), change.obstacle, change.retires))
+        for rule in hinted:
+            for line, change in _sites(rule, source, tree).items():
+                found.append(Found(rule.id, path, line, digest(content), change.obstacle, change.retires))
     return sorted(found, key=lambda site: (site.file, site.line, site.rule))
 
 

@@ -1,7 +1,7 @@
 """Python and Cython text, read without a parser: it may be too old or too new for the running Python."""
 
 import re
-from typing import Dict, Iterator, List, Match, NamedTuple, Optional, Set
+from typing import Dict, Iterator, List, Match, NamedTuple, Optional, Set, Tuple
 
 from .source import Replacement, Source, Span, insert
 
@@ -19,6 +19,8 @@ _IMPORT = (
 )
 _IMPORTED = r"([\w.]+|\*)(?:\s+as\s+(\w+))?"
 _DOTTED = r"(?<![\w.])[A-Za-z_]\w*(?:\.[A-Za-z_]\w*)*"
+# What these names mean in a file that gets them from `from utils import *`.
+_CUSTOMARY = {"np": "numpy", "numpy": "numpy", "torch": "torch", "yaml": "yaml", "collections": "collections"}
 
 
 class Imported(NamedTuple):
@@ -78,6 +80,10 @@ class PythonSource(Source):
         for imported in self.imports:
             renamed = imported.module or not (imported.path + ".").startswith(imported.bound + ".")
             self._aliases.setdefault(imported.bound, set()).add(imported.path if renamed else imported.bound)
+        if "*" in self._aliases:
+            for name, module in _CUSTOMARY.items():
+                if not self.binds(name):
+                    self._aliases[name] = {module}
 
     def _mask(self, text: str) -> str:
         lines, depth = [], 0
@@ -104,18 +110,24 @@ class PythonSource(Source):
     def spelling(self, module: str) -> str:
         """How the whole file can name this module; empty if it isn't imported at the top level."""
         for imported in self.imports:
-            if self.resolve(imported.bound) == module and self.at_top_level(imported.statement.start):
-                return imported.bound
+            if module in (self.resolve(imported.bound), imported.path) and self.at_top_level(
+                imported.statement.start
+            ):
+                return imported.bound if self.resolve(imported.bound) == module else module
         return ""
 
     def at_top_level(self, offset: int) -> bool:
         return self.line_start(offset) == offset
 
+    def begins_line(self, offset: int) -> bool:
+        return not self.code[self.line_start(offset) : offset].strip()
+
     def uses(self, path: str) -> Iterator[Match[str]]:
         """Each use outside import statements of an imported name whose full path fits the pattern."""
         wanted = re.compile("(?:" + path + r")(?![\w])")
+        package = re.match(r"(\w+)\\\.", path)  # where the pattern opens with one, other imports are skipped
         for head, paths in sorted(self._aliases.items()):
-            if len(paths) != 1 or head == "*":
+            if len(paths) != 1 or head == "*" or (package and min(paths).split(".")[0] != package.group(1)):
                 continue
             for use in self.matches(r"(?<![\w.])" + head + r"\b(?:\.\w+)*"):
                 full = self.resolve(use.group())
@@ -211,8 +223,10 @@ class PythonSource(Source):
         return {block.name: block for block in inside if self.block_at(block.start) == owner}
 
     def parameter_names(self, function: Block) -> List[str]:
-        names = (self.search(r"\w+", parameter) for parameter in function.parameters)
-        return [name.group() for name in names if name]
+        # In Cython a type may come first: `np.ndarray[int, ndim=2] boxes`.
+        plain = (re.sub(r"\[.*\]", " ", self.code_of(parameter)) for parameter in function.parameters)
+        names = (re.search(r"(\w+)\s*(?:[:=]|$)", parameter) for parameter in plain)
+        return [name.group(1) for name in names if name]
 
     def decorators(self, block: Block) -> Span:
         start = block.start
@@ -227,3 +241,38 @@ class PythonSource(Source):
         """A line before the file's first statement, after its docstring and __future__ imports."""
         first = self.search(r'^(?![rRuU]?"[ ]*"[ \t]*$|from[ \t]+__future__\b)\S')
         return insert(first.start() if first else len(self.code), statement + "\n")
+
+    def naming(self, module: str) -> Tuple[str, List[Replacement]]:
+        """A name for this module, and the import to add if the file has none."""
+        name = self.spelling(module)
+        return (name, []) if name else (module, [self.add_import("import " + module)])
+
+    def add_definition(self, text: str) -> Replacement:
+        """A def or class after the imports that open the file."""
+        first = self.search(r'^(?![rRuU]?"[ ]*"[ \t]*$|(?:from|c?import)\b[^;\n]*$)\S')
+        leading = [
+            one.statement.end for one in self.imports if not first or one.statement.end < first.start()
+        ]
+        if not leading:
+            return self.add_import(text + "\n\n")
+        return insert(self.line_end(leading[-1]), "\n\n\n" + text + "\n")
+
+    def scope(self, offset: int) -> Span:
+        function = self.block_at(offset, "def")
+        return function.body if function else Span(0, len(self.code))
+
+    def values(self, name: str, within: Optional[Span] = None) -> List[Span]:
+        """What plain assignments give to this name or attribute."""
+        assignments = self.matches(r"^[ \t]*" + re.escape(name) + r"[ \t]*=(?!=)([^;\n]*)", within)
+        return [self.trimmed(*assignment.span(1)) for assignment in assignments]
+
+    def last_value(self, name: str, offset: int) -> Optional[Span]:
+        values = self.values(name, Span(self.scope(offset).start, self.line_start(offset)))
+        return values[-1] if values else None
+
+    def strings(self) -> List[Span]:
+        """Each string literal, with its quotes."""
+        return [Span(*found.span()) for found in self.matches(r'"[^"\n]*"')]
+
+    def in_format_string(self, offset: int) -> bool:
+        return self.code.count('"', self.line_start(offset), offset) % 2 == 1

@@ -38,7 +38,7 @@ class Tree(NamedTuple):
 class Rule(NamedTuple):
     id: str
     language: Type[Source]
-    hint: str  # a cheap pattern that the raw file must hold for the rule to be tried
+    hint: str  # cheap patterns, joined by " && ", that the raw file must hold for the rule to be tried
     # Sees one file only: it is all that the lock's hash vouches for when the edits are made.
     changes: Callable[[Any], Iterable[Change]]
     # Judges a site by the rest of the checkout, at scan time: may drop it, obstruct it or retire files.
@@ -61,3 +61,11 @@ def replace(start: int, end: int, text: str) -> Change:
 def operator_text(name: str) -> str:
     with open(os.path.join(os.path.dirname(__file__), "operators", name + ".py"), encoding="ascii") as file:
         return file.read()
+
+
+def snippet(module: str, name: str) -> str:
+    """One self-contained definition from operators/, without the annotations that need an import."""
+    source = PythonSource(module, operator_text(module).encode())
+    block = next(block for block in source.blocks() if block.name == name and not block.indent)
+    text = re.sub(r"(?m)^( +\w+): Any = (?!.*,$)", r"\1 = ", source.text[block.start : block.body.end])
+    return re.sub(r": Any\b| -> (?:Any|None)\b", "", text.replace(": Any = ", "="))

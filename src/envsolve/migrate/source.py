@@ -38,6 +38,8 @@ def digest(content: bytes) -> str:
 class Source:
     """Offsets are shared by `text` and `code`. Latin-1 keeps every byte, whatever the real encoding."""
 
+    _connectors: Sequence[str] = ()  # besides the dot
+
     def __init__(self, path: str, content: bytes) -> None:
         self.path = path
         self._bom = _BOM if content.startswith(_BOM) else b""
@@ -129,7 +131,14 @@ class Source:
                 break
         return position
 
-    _connectors: Sequence[str] = ()
+    def deletion(self, start: int, end: int) -> Replacement:
+        """Remove this text, and its line too if nothing else is on it."""
+        line = self.text.rfind("\n", 0, start) + 1
+        rest = re.compile(r"[ \t]*(\n?)").match(self.text, end)
+        assert rest
+        if rest.group(1) and not self.text[line:start].strip():
+            return Replacement(line, rest.end(), "")
+        return Replacement(start, rest.start(1), "")
 
     def rewritten(self, replacements: Sequence[Replacement]) -> bytes:
         """The file with these replacements made. Untouched lines keep their own endings."""

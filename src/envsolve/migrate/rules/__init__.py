@@ -1,5 +1,15 @@
 """Every rule, by id."""
 
-from . import dcnv2
+from . import autograd, build_flags, dcnv2, ffi, library_calls, native, renamed, torch_calls
 
-RULES = {rule.id: rule for family in (dcnv2.RULES,) for rule in family}
+_FAMILIES = (
+    dcnv2.RULES,
+    ffi.RULES,
+    native.RULES,
+    build_flags.RULES,
+    autograd.RULES,
+    torch_calls.RULES,
+    renamed.RULES,
+    library_calls.RULES,
+)
+RULES = {rule.id: rule for family in _FAMILIES for rule in family}

@@ -96,7 +96,7 @@ def _generation(source: PythonSource, tree: Tree, retired: List[str]) -> str:
         return "dcnv2-ffi"
     for pattern, rule in (
         (r"THCState_getCurrentStream", "dcnv2-thc-stream"),
-        (r"THCudaBlas_SgemmBatched", "dcnv2-thc-blas"),
+        (r"THCudaBlas_", "dcnv2-thc-blas"),
         (r"THC/THC\.h", "dcnv2-thc"),
     ):
         if any(native.search(pattern) for native in tree.mentioning(pattern, files)):

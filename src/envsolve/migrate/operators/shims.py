@@ -1,0 +1,147 @@
+"""Stand-ins for removed functions. Each is copied alone into a file, so it imports what it needs."""
+
+from typing import Any
+
+
+def _load_source(name: Any, pathname: Any, file: Any = None) -> Any:
+    import importlib.machinery
+    import importlib.util
+    import sys
+
+    loader = importlib.machinery.SourceFileLoader(name, str(pathname))
+    spec: Any = importlib.util.spec_from_file_location(name, pathname, loader=loader)
+    module = sys.modules.setdefault(name, importlib.util.module_from_spec(spec))
+    module.__file__ = str(pathname)
+    exec(loader.get_code(name) or "", vars(module))
+    return sys.modules[name]
+
+
+def _find_module(name: Any, path: Any = None) -> Any:
+    import importlib.machinery
+    import os
+
+    spec = importlib.machinery.PathFinder.find_spec(name, path)
+    if spec is None or spec.origin is None:
+        raise ImportError(f"No module named {name!r}", name=name)
+    if spec.submodule_search_locations:
+        return None, os.path.dirname(spec.origin), ("", "", 5)
+    return open(spec.origin), spec.origin, (os.path.splitext(spec.origin)[1], "r", 1)
+
+
+def _load_module(name: Any, file: Any, pathname: Any, description: Any) -> Any:
+    import importlib.util
+    import os
+    import sys
+
+    location = os.path.join(pathname, "__init__.py") if os.path.isdir(pathname) else pathname
+    spec: Any = importlib.util.spec_from_file_location(name, location)
+    fresh = importlib.util.module_from_spec(spec)
+    module = sys.modules.setdefault(name, fresh)
+    vars(module).update(vars(fresh))
+    spec.loader.exec_module(module)
+    return sys.modules[name]
+
+
+def _model_urls(family: Any) -> Any:
+    import importlib
+
+    module = importlib.import_module("torchvision.models." + family)
+    names = [name for name in module.__all__ if name.endswith("_Weights")]
+    weights = {name[: -len("_Weights")].lower(): getattr(module, name) for name in names}
+    return {name: options.IMAGENET1K_V1.url for name, options in weights.items()}
+
+
+def _zero_gradients(tensors: Any) -> None:
+    import torch
+
+    if not torch.is_tensor(tensors):
+        for tensor in tensors:
+            _zero_gradients(tensor)
+    elif tensors.grad is not None:
+        tensors.grad.detach_().zero_()
+
+
+def _load_lua(filename: Any, **options: Any) -> Any:
+    raise RuntimeError(f"torch 1.0 dropped load_lua. Convert {filename} once under torch 0.4.1.")
+
+
+def _rfft(input: Any, signal_ndim: Any, normalized: Any = False, onesided: Any = True) -> Any:
+    import torch.fft
+
+    transform = torch.fft.rfftn if onesided else torch.fft.fftn
+    axes = list(range(-signal_ndim, 0))
+    return torch.view_as_real(transform(input, dim=axes, norm="ortho" if normalized else None))
+
+
+def _irfft(
+    input: Any, signal_ndim: Any, normalized: Any = False, onesided: Any = True, signal_sizes: Any = ()
+) -> Any:
+    import torch.fft
+
+    spectrum = torch.view_as_complex(input.contiguous())
+    sizes = list(signal_sizes or spectrum.shape[-signal_ndim:])
+    if onesided and not signal_sizes:
+        sizes[-1] = 2 * sizes[-1] - 1
+    axes = list(range(-signal_ndim, 0))
+    return torch.fft.irfftn(spectrum, s=sizes, dim=axes, norm="ortho" if normalized else None)
+
+
+def _linear_assignment(X: Any) -> Any:
+    import numpy
+    from scipy.optimize import linear_sum_assignment
+
+    return numpy.stack(linear_sum_assignment(numpy.atleast_2d(X)), axis=1)
+
+
+def _imread(name: Any, flatten: Any = False, mode: Any = None) -> Any:
+    import numpy
+    from PIL import Image
+
+    image: Any = Image.open(name)
+    if mode is None and image.mode == "P":
+        mode = "RGBA" if "transparency" in image.info else "RGB"
+    image = image.convert(mode or image.mode)
+    return numpy.array(image.convert("F" if flatten else "L" if image.mode == "1" else image.mode))
+
+
+def _to_image(array: Any, mode: Any = None, channels_last: Any = False) -> Any:
+    # As scipy.misc did: anything but uint8 is stretched to fill 0..255.
+    import numpy
+    from PIL import Image
+
+    data = numpy.asarray(array)
+    if mode == "F":
+        return Image.fromarray(data.astype("float32"))
+    if mode not in (None, "L", "RGB", "RGBA"):
+        raise ValueError(f"mode {mode!r} is not supported by this stand-in for scipy.misc")
+    if data.dtype != numpy.uint8:
+        stretched = (data - data.min()) * (255.0 / float(data.max() - data.min() or 1))
+        data = (stretched.clip(0, 255) + 0.5).astype("uint8")
+    if data.ndim == 3 and not channels_last:
+        data = numpy.moveaxis(data, data.shape.index(3 if 3 in data.shape else 4), 2)
+    return Image.fromarray(numpy.ascontiguousarray(data))
+
+
+def _imsave(name: Any, arr: Any, format: Any = None) -> None:
+    _to_image(arr, channels_last=True).save(name, format)
+
+
+def _imresize(arr: Any, size: Any, interp: Any = "bilinear", mode: Any = None) -> Any:
+    import numbers
+
+    import numpy
+
+    image = _to_image(arr, mode)
+    if isinstance(size, numbers.Real):
+        factor = float(size) / 100 if isinstance(size, numbers.Integral) else float(size)
+        size = (int(image.height * factor), int(image.width * factor))
+    resample = {"nearest": 0, "lanczos": 1, "bilinear": 2, "bicubic": 3, "cubic": 3}[interp]
+    return numpy.array(image.resize((size[1], size[0]), resample))
+
+
+def _gencode_flags() -> Any:
+    import os
+    import re
+
+    found = re.findall(r"(\d+)\.(\d)", os.environ.get("TORCH_CUDA_ARCH_LIST", ""))
+    return ["-gencode=arch=compute_{0},code=sm_{0}".format(major + minor) for major, minor in found]

@@ -1,0 +1,123 @@
+"""Compiler flags that a build script fixes, where the locked stack should choose."""
+
+import re
+from typing import Iterator, List, Optional
+
+from ..python_source import PythonSource
+from ..rule import Change, Rule, snippet
+from ..source import Replacement, Span
+
+_TARGET = r"(?:sm|compute)_\d+"
+_CODE = r"""arch=compute_\d+,\s*\\?["']?code=[\\"'\[]*""" + _TARGET + "(?:," + _TARGET + r""")*[\\"'\]]*"""
+_GENCODE = r"(?:-gencode|--generate-code)"
+_ARCH = r"(?:--?arch|--gpu-architecture|-code|--gpu-code)"
+_ARCH_FLAG = f"{_GENCODE}[= ]{_CODE}|{_ARCH}[= ]{_TARGET}(?:,{_TARGET})*"
+
+
+def _builds_with_torch(source: PythonSource) -> bool:
+    return bool(source.search(r"\bcpp_extension\b"))
+
+
+def _content(source: PythonSource, literal: Span) -> str:
+    return source.text[literal.start + 1 : literal.end - 1]
+
+
+def _is_item(source: PythonSource, literal: Span) -> bool:
+    """Whether the literal is a whole item of a list or a tuple."""
+    opening = source.enclosing(literal.start)
+    if opening < 0 or literal not in source.arguments(opening) or source.operand_start(opening) < opening:
+        return False
+    is_tuple = source.code[opening] == "(" and "," in source.code[opening : source.closing(opening)]
+    return source.code[opening] == "[" or is_tuple
+
+
+def _removal(source: PythonSource, literal: Span) -> Optional[Replacement]:
+    """Take a flag out of its list, or drop the statement that appends it."""
+    if _is_item(source, literal):
+        comma = source.match(r"\s*,", literal.end)
+        return source.deletion(literal.start, comma.end() if comma else literal.end)
+    line = source.line_start(literal.start)
+    appended = source.match(r'[ \t]*([\w.\[\]" ]+\.append\(\s*(" *")\s*\))[ \t]*$', line)
+    if appended and appended.start(2) == literal.start:
+        return Replacement(*appended.span(1), "pass")
+    return None
+
+
+def _cut(source: PythonSource, literal: Span, flag: str) -> List[Replacement]:
+    """Take flags out of a string of several that the script goes on to split."""
+    if not source.match(r"\.split\(\)", literal.end):
+        return []
+    found = re.compile(r"(?:" + flag + r")(?!\w) ?").finditer(source.text, literal.start + 1, literal.end - 1)
+    return [Replacement(*one.span(), "") for one in found]
+
+
+def _architecture_flags(source: PythonSource) -> Iterator[List[Span]]:
+    """The one or two literals of each flag."""
+    literals = source.strings()
+    for number, literal in enumerate(literals):
+        content = _content(source, literal)
+        # In `flags["nvcc"].append(...)` a key stands between the flag and its value.
+        values = [one for one in literals[number + 1 : number + 3] if _content(source, one) != "nvcc"]
+        if re.fullmatch(_ARCH_FLAG, content):
+            yield [literal]
+        elif values and re.fullmatch(_ARCH_FLAG, content + " " + _content(source, values[0])):
+            yield [literal, values[0]]
+
+
+def _architectures(source: PythonSource) -> Iterator[Change]:
+    # Kernels that use one architecture's own instructions (sm_90a) build for no other.
+    if re.search(r"(?:sm|compute)_\d+[af]\b", source.text):
+        return
+    if not _builds_with_torch(source):
+        yield from _architectures_for_bare_nvcc(source)
+        return
+    for literals in _architecture_flags(source):
+        removals = [removal for removal in (_removal(source, literal) for literal in literals) if removal]
+        if len(removals) == len(literals):
+            yield Change(literals[0].start, removals)
+    for literal in source.strings():
+        cuts = _cut(source, literal, _ARCH_FLAG)
+        if cuts:
+            yield Change(literal.start, cuts)
+    for found in source.matches(r'\benviron(\[(" +")\][ \t]*=[ \t]*)(" +")[ \t]*$'):
+        key, value = Span(*found.span(2)), Span(*found.span(3))
+        if _content(source, key) == "TORCH_CUDA_ARCH_LIST":
+            default = f".setdefault({source.text_of(key)}, {source.text_of(value)})"
+            yield Change(found.start(), [Replacement(found.start(1), value.end, default)])
+
+
+def _architectures_for_bare_nvcc(source: PythonSource) -> Iterator[Change]:
+    """torch isn't there to add the flags, so the first of each list gives way to a helper that does."""
+    if not source.search(r"\bExtension\("):
+        return
+    flags = [flag for flag in _architecture_flags(source) if all(_is_item(source, one) for one in flag)]
+    for opening in sorted({source.enclosing(flag[0].start) for flag in flags}):
+        first, *rest = (one for flag in flags for one in flag if source.enclosing(one.start) == opening)
+        edits = [
+            Replacement(*first, "*_gencode_flags()"),
+            source.add_definition(snippet("shims", "_gencode_flags")),
+        ]
+        yield Change(first.start, [*edits, *filter(None, (_removal(source, one) for one in rest))])
+
+
+def _standard(name: str, standards: str) -> Rule:
+    flag = r"(?:--?std=|/std:)(?:c|gnu)\+\+(?:" + standards + ")"
+
+    def changes(source: PythonSource) -> Iterator[Change]:
+        for literal in source.strings() if _builds_with_torch(source) else ():
+            if re.fullmatch(flag, _content(source, literal)):
+                # Where the flag can't be taken out, one that does nothing holds its place.
+                idle = Replacement(literal.start + 1, literal.end - 1, "-DSTANDARD_LEFT_TO_TORCH")
+                yield Change(literal.start, [_removal(source, literal) or idle])
+            elif _cut(source, literal, flag):
+                yield Change(literal.start, _cut(source, literal, flag))
+
+    return Rule(name, PythonSource, flag, changes)
+
+
+RULES = [
+    Rule("arch-flags", PythonSource, r"sm_\d|compute_\d|TORCH_CUDA_ARCH_LIST", _architectures),
+    _standard("std-cxx11", "11|0x"),
+    _standard("std-cxx14", "14|1y"),
+    _standard("std-cxx17", "17|1z"),
+]
