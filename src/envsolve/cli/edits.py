@@ -1,0 +1,76 @@
+"""envsolve edits: show, make or undo a lock's source edits."""
+
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from envsolve.cli.console import notice, say
+
+
+class Action(StrEnum):
+    show = "show"
+    apply = "apply"
+    undo = "undo"
+
+
+_STYLES = {"+": "green", "-": "red", "@": "dim"}
+
+
+def command(
+    action: Annotated[Action, typer.Argument(metavar="show|apply|undo")],
+    lock: Annotated[
+        Path | None, typer.Argument(help="envsolve.lock, or its folder. Undo takes the checkout alone.")
+    ] = None,
+    checkout: Annotated[Path | None, typer.Argument(help="The repo's folder. Default: this one.")] = None,
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", help="Also write the edits here, for `git apply`.")
+    ] = None,
+) -> None:
+    """Show, make or undo the source edits of a lock."""
+    from envsolve.errors import EnvsolveError, InputError
+    from envsolve.migrate.apply import MigrationError, undo
+
+    undoing = action is Action.undo
+    root = checkout or (lock if undoing else None) or Path()
+    if not root.is_dir():
+        raise InputError(f"{root} is not a folder. Give the checkout that the edits are for.")
+    if undoing and output:
+        raise InputError("--output goes with show and apply.")
+    try:
+        if undoing:
+            say("\n".join(f"Restored {file}" for file in undo(root)) or f"{root} has no edits to undo.")
+        elif lock:
+            _edit(lock, root, output, make=action is Action.apply)
+        else:
+            raise InputError(f"Give the lock: envsolve edits {action} LOCK [CHECKOUT]")
+    except MigrationError as error:
+        raise EnvsolveError(str(error)) from None
+
+
+def _edit(lock: Path, root: Path, output: Path | None, *, make: bool) -> None:
+    from envsolve.facts.migrations import migrations
+    from envsolve.lockfile import read_lock
+    from envsolve.migrate.apply import plan
+
+    edits = read_lock(lock).edits
+    planned = plan(root, [(edit.file, edit.line, edit.rule, edit.sha256) for edit in edits])
+    for name in sorted({edit.rule for edit in edits}):
+        rule = migrations()[name]
+        notice(f"{name}: {rule.summary}")
+        if rule.caution:
+            notice(f"  {rule.caution}", "yellow")
+    patch = planned.diff()
+    for line in patch.replace("\r\n", "\n").split("\n")[:-1]:
+        say(line, _STYLES.get(line[:1]))
+    if output:
+        output.write_bytes(patch.encode("utf-8", "surrogateescape"))
+    for file in planned.kept:
+        notice(f"{file} has the edits and changes of your own, and stays as it is.")
+    if not planned.pending:
+        notice("These edits are already made." if edits else "This lock needs no edits.")
+    elif make:
+        notice(f"Wrote {', '.join(planned.apply())}. To restore: envsolve edits undo {root}")
+    else:
+        notice(f"Not yet made. `envsolve edits apply` would write {', '.join(planned.pending)}.")
