@@ -1,7 +1,7 @@
 """Score `envsolve diagnose` on labelled logs.
 
-Each line of the file is an object with `id`, `log` and `cause`; optionally `also` (other acceptable causes) and
-`gpu`, `driver`, `torch`, `cuda` and `python`, which are passed as flags in one run and left out in the other.
+Each line of the file is an object with `id`, `log` and `cause`. It may have `also` (other acceptable causes),
+and `gpu`, `driver`, `torch`, `cuda` and `python`, which are flags in one run and left out in the other.
 """
 
 import argparse

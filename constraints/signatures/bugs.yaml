@@ -55,12 +55,13 @@
     - Unable to find a valid cuDNN algorithm
     - (?:GET|FIND) was unable to find an engine
     - cublas runtime error
+    - CUFFT_INTERNAL_ERROR
+    - cuda runtime error \(11\)
   why: cuDNN and cuBLAS report a full GPU, or an earlier bad index, with this message.
   fix: Try a smaller batch and watch nvidia-smi. Then run the batch on the CPU, which names a bad index or shape.
   source: https://github.com/huggingface/transformers/issues/6263
 - id: shapes
   cause: not-environment
-  rank: 3
   patterns:
     - shapes cannot be multiplied
     - (?:must match the (?:existing )?size|Sizes of tensors must match|stack expects each tensor to be equal size)
@@ -70,16 +71,19 @@
     - Expected (?:input batch_size|\d-dimensional input|\dD [^\n]{0,40}input|more than 1 value per channel|target size)
     - (?:Dimension out of range|could not (?:be )?broadcast|Kernel size can't be greater|must be the same as input size|cannot reshape)
     - (?:The shape of the mask|too many indices for|is out of bounds for (?:dimension|axis)|multi-target not supported)
+    - Expected [\w\s]{0,30}to be a tensor ?of shape
+    - (?:Target|Input) size \(torch\.Size
+    - (?:doesn't match the broadcast shape|all the input arrays? (?:must have|dimensions)|must have the same shape)
+    - (?:Output size is too small|number of dims don't match|inconsistent tensor size|must be divisible by)
   why: Two tensors' shapes don't fit together.
   fix: Print the shapes at the last frame of your own code, and compare the input size and configuration with what the model expects.
   source: https://github.com/nv-tlabs/datasetGAN_release/issues/49
 - id: devices-and-types
   cause: not-environment
-  rank: 3
   patterns:
     - Expected all tensors to be on the same device
     - Input type \([\w.:]+\) and (?:weight|bias) type
-    - (?:expected|Expected object of) (?:scalar type|device type|backend|type) [\w.]+ but (?:found|got)
+    - (?:expected|Expected object of) (?:scalar type|device type|backend|type) [\w.:]+ but (?:found|got)
     - (?:must have the same dtype|to have the same (?:device|dtype)|Found dtype \w+ but expected)
     - can't convert (?:cuda.\d|CUDA) (?:device type )?tensor to numpy
     - (?:cpu\w*|slow_conv\w*|addmm_impl\w*|LayerNormKernelImpl)' not implemented for 'Half'
@@ -90,11 +94,12 @@
   source: https://github.com/asahi417/lmppl/pull/12
 - id: checkpoint-of-other-model
   cause: not-environment
-  rank: 3
   patterns:
     - Error\(s\) in loading state_dict
     - size mismatch for [\w.]+. copying a param
     - (?:Missing|Unexpected) key\(s\) in state_dict
+    - Can't get attribute '\w+' on <module '(?!torch|numpy|pandas|sklearn)
+    - loaded state dict (?:has a different number|contains a parameter group)
   why: The checkpoint is for a model with other layers or sizes.
   fix: Use the configuration that it was trained with, and strip a `module.` prefix that DataParallel left in its keys.
   source: https://github.com/city96/ComfyUI_ExtraModels/issues/53
@@ -117,6 +122,12 @@
     - (?:Address already in use|num_samples should be a positive integer|Can't call numpy\(\) on Tensor that requires grad)
     - (?:Loss is nan|contains either 'inf', 'nan'|returned nan values|Training has diverged)
     - view size is not compatible with input
+    - optimizer got an empty parameter list
+    - Boolean value of Tensor with more than one
+    - only one element tensors can be converted
+    - grad can be implicitly created only for scalar
+    - a leaf Variable that requires grad (?:is being|has been) used
+    - (?:Watchdog caught collective|Expected to mark a variable ready only once|Attempting to unscale FP16 gradients)
   why: The message describes a fault in how the program uses autograd, processes or its data.
   fix: Follow the message at the last frame of your own code. `torch.autograd.set_detect_anomaly(True)` and num_workers=0 give a more exact traceback.
   source: https://github.com/synsense/sinabs/issues/5
@@ -125,8 +136,20 @@
   rank: 1
   patterns:
     - (?:FileNotFoundError|IsADirectoryError|NotADirectoryError|PermissionError|UnidentifiedImageError|KeyError|IndexError|ZeroDivisionError|UnboundLocalError|JSONDecodeError)\b:?
-    - (?:NoneType' object (?:has no attribute|is not)|image file is truncated|!_?s(?:rc|size)\.empty\(\))
+    - (?:NoneType' object is not|image file is truncated|!_?s(?:rc|size)\.empty\(\))
     - DataLoader worker \(pid[^)]*\) exited unexpectedly
   why: This is an ordinary error in the program or its data, such as a wrong path, an unreadable image or a missing key.
   fix: Look at the values in the last frame of your own code, with num_workers=0 if it is in a DataLoader.
   source: https://github.com/xingyizhou/CenterNet/issues/459
+- id: empty-sample
+  cause: not-environment
+  rank: 3
+  patterns:
+    - tensor with no elements
+    - Expected reduction dim[^\n]{0,40}(?:numel\(\) == 0|non-zero size)
+    - (?:expected|expects) a non-empty (?:list of Tensors|TensorList)
+    - (?:No ground-truth boxes available|All bounding boxes should have positive|need at least one array to)
+    - (?:zero-size array to reduction|arg is an empty sequence|Found 0 (?:files|images)|No labels found)
+  why: A sample, a batch or the whole data set is empty, as with an image that has no annotations or a wrong data path.
+  fix: Print the data set's length and the failing sample with num_workers=0, then mend the path or filter such samples out.
+  source: https://github.com/facebookresearch/maskrcnn-benchmark/issues/459

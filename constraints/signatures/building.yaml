@@ -72,6 +72,7 @@
     - exception specification is incompatible with that of previous function '(?:cospi|sinpi|rsqrt)
     - /(?:include/c\+\+/[\d.]+|gcc/[\w-]+/[\d.]+/include)/[\w/.+]+(?:\(\d+\)|:\d+:\d+). error
     - pybind11/[\w/]*cast\.h.{0,400}?error. expected template-name before
+    - \b__T\d+' was not declared in this scope
   why: This gcc is too new for this nvcc, which can't parse its headers.
   fix: "{install_gcc}"
   source: https://github.com/lab4d-org/lab4d/issues/10
@@ -144,6 +145,7 @@
 - id: companion-symbol
   cause: companion-mismatch
   rank: 5
+  as_warning: 2
   owner: torch
   patterns:
     - /(?:lib|_)?(?P<package>torch(?:vision|audio|text))[\w/.-]*. undefined symbol. (?P<symbol>\w+)
@@ -216,12 +218,13 @@
     - DLL load failed while importing (?:_C|_ext|\w*_(?:cuda|ext|ops|kernels?|cpp)\w*|MultiScale\w+)\b
     - DLL load failed[\w\s]*. (?:The specified procedure could not be found|找不到指定的程序)
     - WinError 127\]
-    - \b(?:libtorch\w*|libc10\w*|libcaffe2\w*|libATen)\.so[\d.]*:? cannot open shared object
+    - \b(?:libtorch(?!_cuda\.)\w*|libc10|libcaffe2\w*|libATen)\.so[\d.]*:? cannot open shared object
     - Could not find module '[^\n]{0,200}torch_(?:sparse|scatter|cluster|spline_conv)/
     - Detected that PyTorch and (?:torch_\w+|\w+_\w+) were compiled with different CUDA
     - xFormers can't load C\+\+/CUDA extensions
     - xFormers wasn't built? with CUDA support.{0,400}xFormers was built for
     - referenced unknown base type 'torch
+  unless: from torch\._C import|torch/lib/\w+\.dll
   why: The extension was built for another torch or CUDA than the one installed, or was imported before torch.
   fix: *rebuild
   source: https://github.com/facebookresearch/pytorch3d/issues/1872
@@ -230,8 +233,8 @@
   rank: 3
   as_warning: 1
   patterns:
-    - \b(?P<library>lib(?:cudart|cusparse)\.so\.[\d.]*\d):? cannot open shared object
-  unless: dso_loader|/torch/__init__\.py|from torch\._C import
+    - (?<!dlerror:\s)\b(?P<library>lib(?:cudart|cusparse)\.so\.[\d.]*\d):? cannot open shared object
+  unless: /torch/__init__\.py|from torch\._C import
   why: A compiled package links {library}, and torch brings another CUDA. It was built for, or with, a different one.
   fix: *rebuild
   source: https://github.com/ClementPinard/Pytorch-Correlation-extension/issues/73
@@ -248,6 +251,8 @@
     - Could not run '(?!aten|torchvision|quantized|torchaudio)\w+::[\w.]+' with arguments from the 'CUDA' backend
     - CPU.only (?:build|version) of (?:spconv|Minkowski)
     - (?:compiled with CPU_ONLY|CUDA kernels? (?:was|were) not (?:built|compiled))
+    - libbitsandbytes_cpu\.so. undefined symbol
+    - (?:Please compile|You need to compile) \w+ CUDA op
   why: The extension was built without its CUDA sources, as happens when no GPU, nvcc or CUDA torch is visible to the build.
   fix: *force-cuda
   source: https://github.com/facebookresearch/maskrcnn-benchmark/issues/46
@@ -268,3 +273,14 @@
   why: The build looks for a GPU to decide what to compile for, and none is visible, as in `docker build` or on a login node.
   fix: *force-cuda
   source: https://github.com/tianweiy/CenterPoint/issues/234
+- id: failure-with-other-nvcc
+  cause: nvcc-torch-mismatch
+  reason: build-failure
+  rank: 2
+  patterns:
+    - Error (?:compiling objects for|building) extension
+    - nvcc(?:\.exe)?' failed with exit
+    - Segmentation fault
+  why: The log doesn't name a cause, but extensions must be compiled with torch's own CUDA{cuda_pair}.
+  fix: "{install_nvcc} {torch_for_nvcc}"
+  source: https://github.com/e3nn/e3nn/issues/1

@@ -16,9 +16,15 @@
   rank: 3
   patterns:
     - no kernel image is available
-    - invalid device function
+    - (?P<function>invalid device function)
     - (?:cudaErrorNoKernelImageForDevice|CUDA_ERROR_NO_BINARY_FOR_GPU|CUBLAS_STATUS_ARCH_MISMATCH|CUDNN_STATUS_ARCH_MISMATCH|CUSPARSE_STATUS_ARCH_MISMATCH)
-    - kernel .{0,90} is for sm\d+-sm\d+, but was built for sm\d+
+    - is for sm\d+(?:-sm\d+)?, but was built for sm\d+
+    - (?:can't|cannot|failed to) query kernel attributes
+    - CUDA Error encountered in <function CompiledLib
+    - has no device code compatible with CUDA arch
+    - (?:LAUNCH|CUDA_ERROR)_INVALID_PTX
+    - a PTX JIT compilation failed
+    - isn't compiled for your GPU
   why: The code that was launched has no kernels for {gpu}.
   fix: "{install_torch}"
   source: https://github.com/the-full-stack/fsdl-text-recognizer-2021-labs/issues/12
@@ -72,6 +78,10 @@
     - (?:requires?|needs?) (?:a )?(?:GPUs? with )?compute capability (?:of )?(?:>=|at least|\d+\.\d or)
     - type fp8e4nv not supported in this architecture
     - no instance of overloaded function 'atomicAdd' matches.{0,200}?\((?:double|c10::Half|__half)
+    - identifier '__(?:hfma2?|hadd2?|hmul2?|dp4a|ldg|shfl\w*)' is undefined
+    - \b(?:dprops->major|cc_major|props?\.major) (?:>=|==) \d
+    - (?:bf16|bfloat16|tf32) (?:is only supported on|requires) (?:A100|Ampere)
+    - (?:cuda )?compute capability[^\n]{0,40}(?:is too low|not supported|too old)
   why: The code uses a feature (FlashAttention, bfloat16, fp8 or Triton) that {gpu} lacks in hardware. No version of torch adds it.
   fix: Turn the feature off (ordinary attention, float16 or float32, no torch.compile), or use a newer card.
   source: https://github.com/karpathy/nanoGPT/issues/157
@@ -111,13 +121,14 @@
   source: https://github.com/NVIDIA/nvidia-docker/issues/1515
 - id: no-driver-visible
   cause: system-library
+  reason: cuda-unavailable
   rank: 2
   as_warning: 1
   patterns:
     - Found no NVIDIA driver on your system
     - No CUDA GPUs are available
     - no CUDA-capable device is detected
-    - (?:libcuda|libnvidia-ml)\.so(?:\.1)?:? cannot (?:open shared|found)
+    - (?<!dlerror:\s)\b(?:libcuda|libnvidia-ml)\.so(?:\.1)?:? cannot (?:open shared|found)
     - couldn't communicate with the NVIDIA driver
     - could not select device driver
     - CUDA (?:unknown error|driver initialization failed)
@@ -157,12 +168,28 @@
     - Torch is not able to use GPU
     - (?:Error|Exception).{0,30}CUDA (?:is )?(?:not |un)available
     - No supported gpu backend found
-    - Distributed package doesn't have NCCL built in
     - Invalid CUDA '(?:--)?device
     - torch\.cuda\.is_available\(\) should be True but is False
-    - (?:libc10_cuda|libtorch_cuda)\.so:? cannot open shared object
-    - cuda_cmake_macros\.h'?:? No such file
-    - cannot find -l(?:c10_cuda|torch_cuda)
+    - torch\.version\.cuda\.split.{0,200}?NoneType
+    - (?:Error|Exception). No GPU (?:found|available|detected)
   why: torch can't use CUDA here, most often because it is a CPU-only build (`torch.version.cuda` is then None).
   fix: "{install_torch}"
   source: https://github.com/junyanz/pytorch-CycleGAN-and-pix2pix/issues/699
+- id: cuda-package-on-cpu-torch
+  cause: cpu-only-build
+  rank: 3
+  patterns:
+    - (?:libc10_cuda|libtorch_cuda)\.so:? cannot open shared object
+    - cuda_cmake_macros\.h'?:? No such file
+    - cannot find -l(?:c10_cuda|torch_cuda)
+  why: A package needs torch's CUDA libraries, which a CPU-only build lacks.
+  fix: "{install_torch} With no GPU, install that package's CPU variant."
+  source: https://github.com/pyg-team/pytorch_geometric/issues/3904
+- id: unexplained-cuda-error
+  cause: gpu-too-new
+  reason: cuda-failure
+  patterns:
+    - (?:CUDA error|cuda runtime error|cudaCheckError|CUDA kernel failed|cuDNN error)(?![^\n]{0,40}(?:out of memory|assert))
+  why: The build, the card and the driver don't fit together.
+  fix: "{install_torch}"
+  source: https://github.com/pytorch/pytorch/issues/29795

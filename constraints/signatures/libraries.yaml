@@ -76,6 +76,10 @@
     - failed to open (?P<library>(?:lib)?nvrtc-builtins[\w.]*)
     - version '(?P<library>\w+_[\w.]+)' not found \(required by
     - (?P<library>DLL) load failed
+    - (?P<library>FFmpeg) (?:libraries|extension|is) (?:are |is )?not (?:found|available|properly installed)
+    - No such file or directory. '(?P<library>ffmpeg|ffprobe|sox|espeak|java|cmake|swig)'
+    - (?P<library>espeak) not installed
+    - (?:Couldn't|Could not|Unable to) (?:find|locate) (?:the )?(?P<library>[\w.-]+) (?:shared )?librar
   why: "{library} is missing from this system or from the search path."
   fix: Install the package that has it (`apt-file search {library}` finds it), or add its folder to LD_LIBRARY_PATH.
   source: https://github.com/marcusvlc/pytorch-on-rpi/issues/2
@@ -108,7 +112,7 @@
   source: https://github.com/pytorch/pytorch/issues/22681
 - id: model-from-other-torch
   cause: libtorch-mismatch
-  rank: 5
+  rank: 6
   patterns:
     - (?:terminate called|what\(\)|error loading the model).{0,600}?(?:supported version for reading|Arguments for call are not valid|Unknown builtin op|Unknown type name|Cannot find field|unsupported archive format|expected [\w)]+ but found|failed locating file|file not found|Unsupported value kind)
     - torch::jit::(?:script::)?ErrorReport
@@ -117,7 +121,7 @@
   source: https://github.com/jiexiong2016/GCNv2_SLAM/issues/44
 - id: libtorch-cuda-not-linked
   cause: libtorch-mismatch
-  rank: 5
+  rank: 6
   patterns:
     - (?:terminate called|what\(\)).{0,300}?(?:not linked with support for cuda|without ATen_cuda|with arguments from the 'CUDA' backend)
     - error while loading shared libraries. lib(?:torch|c10)

@@ -9,7 +9,6 @@
     - No module named '(?P<module>[\w.]+)'
     - \b(?P<module>np)\.(?P<name>\w+)' was removed in the NumPy
     - \b(?P<module>torch\.utils\.ffi) is deprecated
-    - (?:Tensor|Parameter)' object has no attribute '(?P<method>\w+)'
   why: The code uses a name that the installed release lacks.
   fix: "{lock}"
   source: https://github.com/OptimalScale/LMFlow/issues/170
@@ -137,16 +136,24 @@
     - a view of a leaf Variable that requires grad is being used in an in-place
     - container_abcs' from 'torch\._six
     - _get_stream.{0,300}?'int' object has no attribute 'type'
+    - Unexpected running stats buffer
+    - Providing a bool or integral fill value without setting
+    - each element in list of batch should be of equal size
+    - lengths' argument should be a 1D CPU int64 tensor
+    - does not follow PyTorch's LRScheduler API
+    - missing 1 required positional argument. 'padding_mode'
   why: The code relies on behaviour that a later torch removed or made an error.
   fix: "{lock}"
   source: https://github.com/WongKinYiu/yolov7/issues/35
 - id: checkpoint-from-newer-torch
   cause: torch-too-old
   needs: torch>=1.6
+  rank: 5
   patterns:
     - but the maximum supported version for reading is [12]\b
     - is a zip archive \(did you mean to use torch\.jit\.load
     - Can't get attribute '_rebuild_(?:tensor_v2|parameter)'
+    - Unexpected key\(s\) in state_dict.[^\n]{0,200}num_batches_tracked
   why: The checkpoint was saved by a newer torch, in a format that this one can't read.
   fix: "{pin} Or save it again, in a newer torch, with `_use_new_zipfile_serialization=False`."
   source: https://github.com/WongKinYiu/ScaledYOLOv4/issues/199
@@ -161,12 +168,16 @@
   source: https://github.com/pytorch/pytorch/issues/6874
 - id: operator-lacks-type
   cause: torch-too-old
-  rank: 3
+  rank: 5
   patterns:
     - (?<!cpu)(?<!cpu_)' not implemented for '(?:BFloat16|Float8\w+)'
     - Can't get attribute '\w+' on <module 'torch\.
-    - (?:but the maximum supported version for reading is|Your PyTorch installation may be too old)
+    - but the maximum supported version for reading is (?![12]\b)
     - (?:unsupported|Unsupported) autocast device_type
+    - Unsupported ONNX opset version
+    - Exporting the operator '?[\w:]+'? to ONNX opset version \d+ is not supported
+    - Expected object of scalar type Byte but got scalar type Bool
+    - \bweights_only' is an invalid keyword argument
   why: The code or its checkpoint uses something that only a later torch has.
   fix: "{newer_torch}"
   source: https://github.com/pytorch/pytorch/issues/101932
@@ -225,6 +236,7 @@
     - Could not infer dtype of numpy\.(?:float32|int64|uint8)
     - module compiled against ABI version 0x1000009
     - (?:Unable to avoid copy while creating an array|Python integer -?\d+ out of bounds for u?int)
+    - expected np\.ndarray \(got numpy\.ndarray\)
   why: A package that was built or written for numpy 1, such as torch before 2.3, met numpy 2.
   fix: "{pin}"
   source: https://github.com/pytorch/pytorch/issues/132179
@@ -407,6 +419,11 @@
     - (?:\w :=|\bf'[^\n]*\{)[^\n]*\s+\^+\s+SyntaxError. invalid syntax
     - (?:PyThreadState|_ts|PyFrameObject|_frame|PyTypeObject|PyLongObject)'[^\n]{0,60}has no member named
     - (?:unsupported pickle protocol|an integer is required \(got type bytes\)|bad magic number in)
+    - invalid typing\.Optional\[\w+\] value
+    - dynamic module does not define (?:module export|init) function
+    - isinstance\(\) arg(?:ument)? 2 cannot be a (?:parameterized generic|union)
+    - Subscripted generics cannot be used with class and instance checks
+    - code\(\) (?:argument \d+ must be|takes at least)
   why: The code or package is for another version of Python than {python}.
   fix: "{lock}"
   source: https://github.com/kishwarshafin/pepper/issues/184
@@ -428,3 +445,45 @@
   why: The package imports torch while it builds, and pip builds it in an environment without one.
   fix: Install torch first, then repeat the command with `--no-build-isolation`.
   source: https://github.com/ModelCloud/GPTQModel/issues/1528
+- id: missing-attribute
+  cause: not-environment
+  reason: instance
+  patterns:
+    - (?<![\w.])(?P<kind>[\w.]+)' object has no attribute '(?P<name>\w+)'
+    - (?P<class>type) object '(?P<kind>\w+)' has no attribute '(?P<name>\w+)'
+  why: The code expects {name} of a {kind}, so the object is probably not the one that it was written for.
+  fix: Print the object's type in the last frame of your own code, and follow it back to where it was made.
+  source: https://github.com/ZeroYuHuang/Transformer-Patcher/issues/5
+- id: torch-internals
+  cause: torch-too-new
+  rank: 3
+  patterns:
+    - aten::\w+\(\) (?:is missing value for argument|expected at most)
+    - No such operator aten::\w+
+    - derivative for (?:aten::)?\w+_backward is not implemented
+    - _jit_get_operation.{0,400}?'tuple' object is not callable
+    - \b_\w+\(\) missing \d required positional arguments?. '(?:amsgrad|maximize|state_steps|bias|foreach)'
+  why: The code calls one of torch's internal operators, which a later release changed.
+  fix: "{lock}"
+  source: https://github.com/NVlabs/stylegan2-ada-pytorch/issues/223
+- id: library-broken-by-neighbour
+  cause: dependency-too-new
+  rank: 2
+  patterns:
+    - (?:site|dist)-packages/[^\n]*\n[^\n]*\n[\s^~]*NameError. name '\w+' is not defined
+    - (?:Error|Exception)[^\n]{0,200}?(?:is no longer supported|has been deprecated and)
+    - argument of type 'bool' is not iterable
+    - is not a valid (?:package )?style
+  why: An installed library fails in its own code, as happens when it is far newer than the packages around it.
+  fix: "{lock}"
+  source: https://github.com/tdrussell/diffusion-pipe/pull/271
+- id: pkg-resources
+  cause: dependency-too-new
+  needs: setuptools<70
+  rank: 5
+  patterns:
+    - No module named 'pkg_resources'
+    - cannot import name 'packaging' from 'pkg_resources'
+  why: The code imports pkg_resources, which later setuptools first trimmed and then dropped.
+  fix: "{pin} For a build, add `--no-build-isolation`."
+  source: https://github.com/stanford-futuredata/ColBERT/issues/350

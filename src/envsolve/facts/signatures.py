@@ -37,7 +37,7 @@ class Signature(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     fix: str
     source: str
     status: Literal["measured", "documented"] = "documented"
-    rank: int = 4  # 5 overrides a general signature, 4 names a cause, 3 and 2 are symptoms, 1 is a guess
+    rank: int = 4  # 4 names a cause, more overrides a wider signature, 3 and 2 are symptoms, 1 is a guess
     as_warning: int = 0  # its rank when it is printed as a warning; 0: harmless
     unless: str = ""  # a pattern that rules it out
     owner: str = ""  # whose the captured `symbol` must be

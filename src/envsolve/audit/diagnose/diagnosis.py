@@ -14,8 +14,11 @@ from envsolve.facts.signatures import Signature, signatures
 
 REASONS: dict[str, Callable[[Clue], list[Finding]]] = {
     "architecture": hardware.architecture,
+    "build-failure": hardware.build_failure,
+    "cuda-failure": hardware.cuda_failure,
     "cuda-unavailable": hardware.cuda_unavailable,
     "header": releases.header,
+    "instance": releases.instance,
     "kernels": hardware.kernels,
     "keyword": releases.keyword,
     "library-failure": hardware.library_failure,
@@ -38,9 +41,13 @@ class _Ranked(Struct, frozen=True):
     line: int
     in_warning: bool
 
-    def order(self) -> tuple[int, bool, int]:
+    @property
+    def is_mere_warning(self) -> bool:
+        return self.in_warning and self.finding.rank <= 2
+
+    def order(self) -> tuple[bool, int, bool, int]:
         # Of two equally sure errors the earlier one is the cause, in chained exceptions and in builds alike.
-        return -self.finding.rank, self.in_warning, self.line
+        return self.is_mere_warning, -self.finding.rank, self.in_warning, self.line
 
 
 def diagnose(text: str, flags: Flags) -> Diagnosis:
@@ -87,16 +94,17 @@ def _explain(clue: Clue) -> list[Finding]:
 
 
 def _without_repeats(ranked: list[_Ranked]) -> list[Finding]:
-    """One reading of each line, one finding for each signature and cause, and no guess beside a real answer."""
+    """One reading of each line and of each signature, and no guess or idle warning beside an answer."""
     readings: dict[int, str] = {}
     kept: dict[tuple[str, str | None], Finding] = {}
     for each in ranked:
-        finding = each.finding
-        is_outranked = finding.rank == 1 and finding.cause is not None and ranked[0].finding.rank > 2
-        if readings.setdefault(each.line, finding.signature) == finding.signature and not is_outranked:
-            is_same_story = any((old.cause, old.fix) == (finding.cause, finding.fix) for old in kept.values())
-            if not is_same_story:
-                kept.setdefault((finding.signature, finding.cause), finding)
+        finding, best = each.finding, ranked[0]
+        is_guess = finding.rank == 1 and finding.cause is not None and best.finding.rank > 2
+        is_idle = each.is_mere_warning and best.finding.rank > 1 and not best.is_mere_warning
+        is_repeat = any((old.cause, old.fix) == (finding.cause, finding.fix) for old in kept.values())
+        is_read = readings.setdefault(each.line, finding.signature) != finding.signature
+        if not (is_guess or is_idle or is_repeat or is_read):
+            kept.setdefault((finding.signature, finding.cause), finding)
     return list(kept.values())
 
 

@@ -44,6 +44,10 @@ def _likelier_direction(stack: Stack) -> Cause:
 def kernels(clue: Clue) -> list[Finding]:
     gpu = _card(clue)
     stack = replace(clue.stack, gpu=gpu)
+    if "function" in clue.hit.groups and stack.nvcc and stack.cuda and stack.nvcc != stack.cuda:
+        why = clue.fill("An extension that was compiled with another CUDA than torch's fails so{cuda_pair}.")
+        mismatch = clue.finding("nvcc-torch-mismatch", why, clue.fill("{install_nvcc} Then rebuild it."))
+        return cuda_failure(clue) or [mismatch]
     fix = remedies.install_torch(stack)
     if gpu is None:
         return _either_direction(clue, fix)
@@ -57,7 +61,7 @@ def kernels(clue: Clue) -> list[Finding]:
         which = f"torch {build.label}" if len(installed) == 1 else f"A build such as torch {build.label}"
         why = f"{which} has kernels for sm_{', '.join(build.sass)}, and none runs on the {gpu}."
         return [clue.finding(_direction(gpu, build.sass), why, fix)]
-    rebuild = f"rebuild it with TORCH_CUDA_ARCH_LIST={gpu.cc}, after deleting its build/ folder and any -gencode flags."
+    rebuild = f"delete its build/ folder and -gencode flags, and rebuild with TORCH_CUDA_ARCH_LIST={gpu.cc}."
     if installed and "arch" not in clue.hit.groups:
         why = f"torch itself has kernels for the {gpu}, so an extension was compiled for other cards."
         return [clue.finding(_likelier_direction(stack), why, f"Find it in the traceback, and {rebuild}")]
@@ -67,16 +71,14 @@ def kernels(clue: Clue) -> list[Finding]:
 
 def _either_direction(clue: Clue, fix: str) -> list[Finding]:
     likelier = _likelier_direction(clue.stack)
-    # Only recent torch raises AcceleratorError, and its builds know every new card.
-    if not remedies.installed_builds(clue.stack) and clue.log.has("AcceleratorError"):
-        likelier = "gpu-too-old"
-    if likelier == "gpu-too-new" and clue.log.has(r"error ?[=(]8\b"):  # the code of CUDA 9 and earlier
+    # AcceleratorError is from a torch that knows every new card, and ARCH_MISMATCH means a missing feature.
+    if not remedies.installed_builds(clue.stack) and clue.log.has("AcceleratorError|ARCH_MISMATCH"):
         likelier = "gpu-too-old"
     sides: dict[Cause, str] = {"gpu-too-new": "newer", "gpu-too-old": "older"}
     return [
         clue.finding(
             cause,
-            f"The card may be {side} than any that the code was compiled for. --gpu and --torch settle which.",
+            f"The card may be {side} than any that the code was built for. --gpu and --torch settle which.",
             fix,
             clue.rank - (cause != likelier),
         )
@@ -97,31 +99,60 @@ def _predates(toolkit: str, gpu: Gpu) -> bool:
     return not (same_major and any(cuda.runs_on(f"sm_{code}", gpu.cc) for code in known))
 
 
-def library_failure(clue: Clue) -> list[Finding]:
-    """cuDNN and cuBLAS use the same few messages for an unknown card and for a full one."""
+def _toolkits(stack: Stack) -> set[str]:
+    """What torch's CUDA could be."""
+    return {build.cuda for build in remedies.installed_builds(stack) if build.cuda} or {
+        *filter(None, [stack.cuda])
+    }
+
+
+def _driver_too_old(clue: Clue) -> list[Finding]:
+    stack = clue.stack
+    toolkit = min(_toolkits(stack), key=_code, default=None)
+    needed = cuda.min_driver(toolkit, stack.platform) if toolkit else None
+    if not (stack.driver and toolkit and needed) or cuda.driver_runs(stack.driver, toolkit, stack.platform):
+        return []
+    why = f"CUDA {toolkit} needs driver {needed} or later, and the driver is {stack.driver}."
+    return [clue.finding("driver-too-old", why, remedies.update_driver(stack, toolkit), 3)]
+
+
+def cuda_failure(clue: Clue) -> list[Finding]:
+    """A message that says nothing by itself, on a stack that can't work whatever the message."""
     stack, gpu = clue.stack, clue.stack.gpu
+    toolkits = _toolkits(stack)
     installed = [build for build in remedies.installed_builds(stack) if build.sass]
-    toolkits = {build.cuda for build in installed if build.cuda} or ({stack.cuda} if stack.cuda else set())
-    fix = remedies.install_torch(stack)
     if gpu and toolkits and all(_predates(toolkit, gpu) for toolkit in toolkits):
         why = (
             f"CUDA {max(toolkits, key=_code)} is older than the {gpu}, which came with CUDA "
             f"{_first_toolkit(gpu.cc)}. Its libraries fail there with messages like this one."
         )
-        return [clue.finding("gpu-too-new", why, fix, 3)]
+        return [clue.finding("gpu-too-new", why, remedies.install_torch(stack), 3)]
     if gpu and installed and not any(build.has_kernels_for(gpu.cc) for build in installed):
         why = f"torch {installed[-1].label} and its libraries have no kernels for the {gpu}."
-        return [clue.finding(_direction(gpu, installed[-1].sass), why, fix, 3)]
-    if clue.signature.cause != "not-environment":
-        some_predate = gpu and (not toolkits or any(_predates(toolkit, gpu) for toolkit in toolkits))
+        return [clue.finding(_direction(gpu, installed[-1].sass), why, remedies.install_torch(stack), 3)]
+    return _driver_too_old(clue)
+
+
+def library_failure(clue: Clue) -> list[Finding]:
+    """cuDNN and cuBLAS use the same few messages for an unknown card and for a full one."""
+    if explained := cuda_failure(clue):
+        return explained
+    gpu, toolkits = clue.stack.gpu, _toolkits(clue.stack)
+    if clue.signature.cause == "gpu-too-new":
         first = _first_toolkit(gpu.cc) if gpu else None
-        is_behind = first and any(_code(toolkit) < _code(first) for toolkit in toolkits)
-        # Otherwise the card is known to this CUDA, and the general signature for library faults speaks.
-        return [clue.as_written(None if not gpu or some_predate or is_behind else 1)]
-    if gpu and toolkits:
-        return [clue.as_written()]
-    doubt = "A card that is newer than torch's CUDA also fails like this. --gpu with --torch or --cuda settles it."
-    return [clue.as_written(), clue.finding(None, doubt, "", 1)]
+        is_known_card = first and toolkits and all(_code(toolkit) >= _code(first) for toolkit in toolkits)
+        return [] if is_known_card else [clue.as_written()]
+    doubt = "A card newer than torch's CUDA also fails like this. --gpu with --torch or --cuda settles it."
+    return [clue.as_written()] if gpu and toolkits else [clue.as_written(), clue.finding(None, doubt, "", 1)]
+
+
+def _compilers_differ(stack: Stack) -> bool:
+    return bool(stack.nvcc and stack.cuda and stack.nvcc.split(".")[0] != stack.cuda.split(".")[0])
+
+
+def build_failure(clue: Clue) -> list[Finding]:
+    """The last line of a failed build, or a crash, counts only where the versions are wrong."""
+    return [clue.as_written()] if _compilers_differ(clue.stack) else []
 
 
 def architecture(clue: Clue) -> list[Finding]:
@@ -161,11 +192,8 @@ def cuda_unavailable(clue: Clue) -> list[Finding]:
     if stack.variant == "cpu":
         why = f"torch {stack.torch or 'here'} is a CPU-only build."
         return [clue.finding("cpu-only-build", why, remedies.install_torch(stack), 4)]
-    if stack.driver and stack.cuda:
-        needed = cuda.min_driver(stack.cuda, stack.platform)
-        if needed and not cuda.driver_runs(stack.driver, stack.cuda, stack.platform):
-            why = f"CUDA {stack.cuda} needs driver {needed} or later, and the driver is {stack.driver}."
-            return [clue.finding("driver-too-old", why, remedies.update_driver(stack, stack.cuda), 4)]
+    if too_old := _driver_too_old(clue):
+        return too_old
     if stack.variant and clue.signature.cause == "cpu-only-build":
         why = (
             f"torch {stack.torch}+{stack.variant} has CUDA, and this process can't reach a driver or a card."

@@ -17,6 +17,9 @@ _MARGIN = r"(?m)^(?:[ \t>│|]|E {3}|\[rank\d+\]:|#\d+ \d+\.\d+ |\d{4}-\d\d-\d\d
 _SPELLINGS = {"\\_": "_", "**": "", "&gt;": ">", "&lt;": "<", "&quot;": "'", "&#39;": "'", "\xa0": " "}
 _WARNING = r"Warning\b|WARNING|\bwarn(?:ing|ings)?\b ?[:(.]|\bW tensorflow|dso_loader|\[W\d* "
 _ERROR = r"^[\w.]*(?:Error|Exception)\b|\b(?:fatal )?error\b ?\w*:|^Traceback"
+_TOKEN = re.compile(
+    r"\[(?:\\.|[^\]\\])+\]|\\.|\((?:\?P<\w+>|\?-?i?:|\?<?[=!])?|\)[?*]?|\||(?P<word>[A-Za-z_]{2,}(?![?*]))"
+)
 _MOST_MATCHES = 40  # of one pattern
 _QUOTED_LENGTH = 300
 
@@ -43,7 +46,7 @@ class Log:
 
     def hits(self, pattern: str) -> Iterator[Hit]:
         """Matches in the text as it is, else with its lines joined, in case one was cut in mid-word."""
-        if not all(word in self._letters for word in _literal_words(pattern)):
+        if not _could_match(pattern, self._letters):
             return
         for text, starts in self._views:
             matches = list(islice(compiled(pattern).finditer(text), _MOST_MATCHES))
@@ -117,11 +120,23 @@ def _loosen(token: re.Match[str]) -> str:
     return {" ": r"\s{0,40}", "'": "'{0,3}"}.get(token[0][0], token[0])
 
 
-def _literal_words(pattern: str) -> list[str]:
-    """Words that every match has, so that most patterns are never compiled."""
-    outside, depth = [], 0
-    for token in re.findall(r"\[(?:\\.|[^\]\\])+\]|\\.|\{[\d,]+\}|[A-Za-z_]+(?![?*])|.", pattern):
-        depth += (token == "(") - (token == ")")
-        if depth == 0 and len(token) > 2 and token[0] not in "[{":
-            outside.append(token.lower())
-    return outside
+def _could_match(pattern: str, letters: str) -> bool:
+    """Whether the log has the words that a match needs, so that most patterns are never compiled."""
+    enclosing: list[tuple[bool, bool, bool]] = []
+    earlier, current = False, True  # whether an earlier alternative can match, and whether this one can
+    for token in _TOKEN.finditer(pattern):
+        text = token[0]
+        if text[0] == "(":
+            enclosing.append((earlier, current, text.endswith("!")))
+            earlier, current = False, True
+        elif text == "|":
+            earlier, current = earlier or current, True
+        elif text[0] == ")":
+            possible = earlier or current or len(text) > 1
+            earlier, current, is_negated = enclosing.pop()
+            current = current and (possible or is_negated)
+        elif token["word"]:
+            current = current and text.lower() in letters
+        if not current and not enclosing:
+            return False
+    return True

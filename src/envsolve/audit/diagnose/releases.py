@@ -12,6 +12,21 @@ from envsolve.facts.signatures import Cause
 from envsolve.facts.torch_builds import COMPANIONS, builds
 
 _LIBRARY = r"(?:site|dist)-packages/(\w+)"
+_LIBRARY_CLASSES = r"\w*(?:Trainer|Tokenizer\w*|Config|Cache|Pipeline|Accelerator|Arguments|Canvas\w+|Graph)"
+_USUAL_FOLDERS = (
+    "config",
+    "core",
+    "data",
+    "dataset",
+    "datasets",
+    "lib",
+    "model",
+    "models",
+    "src",
+    "tools",
+    "utils",
+)
+_YEARS_BEHIND = 2.5  # past which a torch is likelier too old than too new
 
 
 def _is_too_new(clue: Clue, found: api.Availability) -> bool:
@@ -24,27 +39,33 @@ def _is_too_new(clue: Clue, found: api.Availability) -> bool:
     return any(bound.operator.startswith(("<", "==")) for bound in bounds)
 
 
+def _caller(clue: Clue) -> str | None:
+    """The installed package whose frame raised, if it isn't the user's own code."""
+    frames = re.findall(r"[^\s']*\.py\b(?=', line|:\d| in )", clue.log.before(clue.hit.line, 5))
+    package = re.search(_LIBRARY, frames[-1]) if frames else None
+    return package[1] if package else None
+
+
 def _from_table(clue: Clue, found: api.Availability) -> Finding:
     what = f"{found.name}({found.keyword}=)" if found.keyword else found.name
-    too_new = _is_too_new(clue, found)
+    too_new, caller = _is_too_new(clue, found), _caller(clue)
     why = f"{what} exists only in {found.package}{found.specifier}, and the installed one is "
     why += "newer." if too_new else "older."
-    fix = remedies.pin(clue.stack, found.package, found.specifier)
+    if found.package == "torch" and caller in COMPANIONS:
+        fix = remedies.install_companions(clue.stack, caller)
+        return clue.finding("companion-mismatch", f"{why} This {caller} belongs with another torch.", fix)
     cause: Cause = "dependency-too-new" if too_new else "companion-mismatch"
     if found.package == "torch" or (found.package in COMPANIONS and not too_new):
         cause = "torch-too-new" if too_new else "torch-too-old"
-    if found.package in COMPANIONS:
-        fix += " It brings the torch that it belongs with."
-    library = re.findall(r"(?:site|dist)-packages/(\w+)[^\n]*line \d", clue.log.before(clue.hit.line, 3))
-    if library and library[-1] not in api.measured_packages():
-        fix += f" It is {library[-1]} that uses it, so {'a newer' if too_new else 'an older'} one may do instead."
+    fix = remedies.pin(clue.stack, found.package, found.specifier)
+    if caller and caller not in api.measured_packages():
+        fix += f" It is {caller} that uses it, so {'a newer' if too_new else 'an older'} one may do instead."
     return clue.finding(cause, why, fix)
 
 
 def name(clue: Clue) -> list[Finding]:
-    groups = clue.hit.groups
-    module = re.sub(r"^np$", "numpy", groups.get("module", "torch.Tensor"))
-    member = groups.get("name") or groups.get("method")
+    module = re.sub(r"^np$", "numpy", clue.hit.groups["module"])
+    member = clue.hit.groups.get("name")
     path = f"{module}.{member}" if member else module
     top = module.split(".")[0]
     if found := api.availability(path):
@@ -53,20 +74,32 @@ def name(clue: Clue) -> list[Finding]:
         return [finding]
     if path == top:
         return [_not_installed(clue, top)]
-    if "method" in groups:
-        why = f"No measured release of torch gained or lost {path}, so the object is probably not what the code expects."
-        return [clue.finding("not-environment", why, "Print its type in the last frame of your own code.", 2)]
+    if top != "cv2" and clue.log.has(f"partially initialized module '{top}'"):
+        why = f"{top} was imported in a circle, often because a file of yours has the name of a package."
+        return [clue.finding("not-environment", why, f"Rename any {top}.py beside your script.", 2)]
     if top == "torch":
         return [_unmeasured_torch(clue, path)]
-    if clue.log.has("partially initialized module") and top != "cv2":
-        why = f"{module} was imported in a circle, often because a file of yours has the name of a package."
-        return [clue.finding("not-environment", why, f"Rename any {top}.py beside your script.", 1)]
-    if top in api.measured_packages() or top in _libraries(clue) or _distribution(top):
-        why = f"The installed {top} has no {path}. Most often a later release has moved or removed it."
-        fix = f"Install the {_distribution(top) or top} of the code's time. {remedies.lock(clue.stack)}"
-        return [clue.finding("dependency-too-new", why, fix, 3)]
-    why = f"{top} has no {path}. If {top} is a dependency, a later release has probably moved or removed it."
-    return [clue.finding("dependency-too-new", why, remedies.lock(clue.stack), 1)]
+    is_installed = top in _libraries(clue) or (top not in _USUAL_FOLDERS and _distribution(top))
+    if not is_installed and top in _USUAL_FOLDERS:
+        why = f"{path} looks like the repo's own, and another {top} comes first on the import path."
+        return [clue.finding("not-environment", why, "Run from the repo's root, with PYTHONPATH=.", 2)]
+    why = f"The installed {top} has no {path}. Most often a later release has moved or removed it."
+    fix = f"Install the {_distribution(top) or top} of the code's time. {remedies.lock(clue.stack)}"
+    return [clue.finding("dependency-too-new", why, fix, 3 if is_installed else 1)]
+
+
+def instance(clue: Clue) -> list[Finding]:
+    """An object lacks an attribute: its class has changed, or it isn't the object that the code expects."""
+    kind, member = clue.hit.groups["kind"], clue.hit.groups["name"]
+    kind = "Tensor" if kind == "Parameter" else kind
+    for scope in ("", "torch.", "torch.nn.", "torch.optim.", "torch.optim.lr_scheduler."):
+        found = api.availability(f"{scope}{kind}.{member}")
+        if found and found.name.endswith(f".{member}"):
+            return [_from_table(clue, found)]
+    if re.fullmatch(_LIBRARY_CLASSES, kind) or "class" in clue.hit.groups:
+        why = f"{kind} has no {member}. If it is a library's class, a later release has probably dropped it."
+        return [clue.finding("dependency-too-new", why, remedies.lock(clue.stack), 2)]
+    return [clue.as_written(1)]
 
 
 def _standard_library(clue: Clue, path: str) -> Finding | None:
@@ -108,12 +141,17 @@ def _not_installed(clue: Clue, module: str) -> Finding:
 
 
 def _unmeasured_torch(clue: Clue, path: str) -> Finding:
-    """A private name, which the tables leave out. Libraries run ahead of torch, and research code behind it."""
-    callers = set(_libraries(clue)) - {"torch"}
-    recent = builds("linux-64")[-1].released
-    installed = remedies.installed_builds(clue.stack) if clue.stack.torch else []
-    is_old = (recent - installed[-1].released).days > 900 if installed else bool(callers)
-    why = f"This torch has no {path}, which isn't in the measured tables, so the direction is a guess."
+    """A name that the tables leave out. Libraries run ahead of torch, and research code lags behind it."""
+    caller = _caller(clue)
+    if caller in COMPANIONS:
+        why = f"{caller} uses {path}, which this torch lacks, so it belongs with another torch."
+        return clue.finding("companion-mismatch", why, remedies.install_companions(clue.stack, caller))
+    if clue.stack.torch and (installed := remedies.installed_builds(clue.stack)):
+        is_old = (builds("linux-64")[-1].released - installed[-1].released).days > 365 * _YEARS_BEHIND
+    else:
+        # What old code misses is a private module or a private import; anything else has yet to be added.
+        is_old = caller is not None or "attribute" in clue.hit.quote or "._" not in path
+    why = f"This torch has no {path}. It isn't in the measured tables, so the direction is a guess."
     return clue.finding("torch-too-old" if is_old else "torch-too-new", why, remedies.lock(clue.stack), 2)
 
 
@@ -136,7 +174,7 @@ def header(clue: Clue) -> list[Finding]:
         return [_from_table(clue, found)]
     if wanted.startswith("TH"):
         return [clue.as_written()]
-    why = f"No release of torch gained or lost {wanted}, so torch's include/ folder isn't on the compiler's path."
+    why = f"No release gained or lost {wanted}, so torch's include/ is probably not on the compiler's path."
     fix = "Build with torch.utils.cpp_extension, or with CMake's find_package(Torch)."
     return [clue.finding(None, why, fix, 3)]
 

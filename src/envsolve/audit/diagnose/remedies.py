@@ -156,7 +156,7 @@ def update_driver(stack: Stack, toolkit: str | None) -> str:
 def install_nvcc(toolkit: str | None) -> str:
     then = "and point CUDA_HOME at it."
     if toolkit is None:
-        return f'Install the CUDA toolkit that `python -c "import torch; print(torch.version.cuda)"` names, {then}'
+        return f"Install the full CUDA toolkit of the version in `torch.version.cuda`, {then}"
     if Version(toolkit) >= _FIRST_NVCC_ON_CONDA_FORGE:
         return f"`conda install -c conda-forge cuda-toolkit={toolkit}`, and set CUDA_HOME to $CONDA_PREFIX."
     return f"Install NVIDIA's CUDA toolkit {toolkit}, {then}"
