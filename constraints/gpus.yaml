@@ -48,7 +48,7 @@ generations:
       T550, T600, T1000, T1200, Quadro T2000, CMP 30HX, CMP 40HX, CMP 50HX]}
   - {cc: "8.0", architecture: Ampere, cards: [A100, A30, A800, AX800, PG506-232, PG509-210, CMP 170HX]}
   - {cc: "8.6", architecture: Ampere, cards: [A2, A10, A10G, A10M, A16, A40, GeForce RTX 2050, GeForce MX570,
-      GeForce RTX 3050, GeForce RTX 3050 Ti, GeForce RTX 3060, GeForce RTX 3060 Ti, GeForce RTX 3070,
+      GeForce MX570 A, GeForce RTX 3050, GeForce RTX 3050 Ti, GeForce RTX 3060, GeForce RTX 3060 Ti, GeForce RTX 3070,
       GeForce RTX 3070 Ti, GeForce RTX 3080, GeForce RTX 3080 Ti, GeForce RTX 3090, GeForce RTX 3090 Ti,
       RTX A400, RTX A500, RTX A1000, RTX A2000, RTX A3000, RTX A4000, RTX A4000H, RTX A4500, RTX A5000,
       RTX A5500, RTX A6000, CMP 70HX, CMP 90HX]}
@@ -90,6 +90,7 @@ ignored:
   - '\bmig\b.*|\b(\dc\.)?\dg\.\d+gb.*'           # MIG slices
   - '(?<=\d)(dx|d|x|l|xm)?-(\d-)?\d{1,2}[abcq]$' # vGPU profiles: A100D-80C
   - '(?<=.)[ _(-]\d{1,3} ?g(i?b)?\b'             # memory
+  - '(?<=00)-(16|32|40|80)$'                      # A100-80
   - '(?<=00)-pg\d+-\d+'                          # A100-PG509-200
   - 'sxm\d?|pci-?e|nvl(ink)?\d*|hbm\d?e?|max[ -]?q|laptop|notebook|mobile|nvidia|generation|lovelace'
   - '\b(gpu|with|design|edition|workstation|server|embedded|sff|oem|lhr|fe|founders|active|collectors|grid)\b'

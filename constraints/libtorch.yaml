@@ -34,7 +34,7 @@ keep_cuda_symbols:
   ">=1.5": ["?warp_size@cuda@at@@YAHXZ", "?ignore_this_library_placeholder@@YAHXZ"]
 
 # What dates a TorchScript file, which doesn't record its writer: a member, or text in one. `since` is the
-# first PyPI wheel whose sources name it (measured). `always`: from then on every file has it.
+# first PyPI wheel whose sources name it (measured; the last is documented). `always`: every later file has it.
 marks:
   - {member: .data/serialization_id, since: 2.1.0, always: true, what: a serialization id}
   - {member: "code/*.debug_pkl", text: FORMAT_WITH_STRING_TABLE, since: 1.12.0, what: debug records with a string table}

@@ -170,7 +170,8 @@ builds:
     - {variant: cu124, sass: "50 60 61 70 75 80 86 90", source: scripts, versions: [2.6.0]}
     - {variant: cu126, sass: "50 60 61 70 75 80 86 90", source: scripts,
        versions: [2.6.0, 2.7.0, 2.7.1, 2.9.0, 2.9.1, 2.10.0, 2.11.0, 2.12.0, 2.12.1, 2.13.0, 2.14.0, 2.14.1]}
-    - {variant: cu126, sass: "61 70 75 80 86 90", source: output, versions: [2.8.0]}
+    # Whether 2.8.0 kept sm_50 and sm_60 on Windows is not established, so they are left out.
+    - {variant: cu126, sass: "61 70 75 80 86 90", source: scripts, versions: [2.8.0]}
     - {variant: cu128, sass: "50 60 61 70 75 80 86 90 100 120", source: output, versions: [2.7.1]}
     - {variant: cu128, sass: "70 75 80 86 90 100 120", source: output, versions: [2.9.0, 2.9.1, 2.10.0]}
     - {variant: cu128, sass: "75 80 86 90 100 120", source: scripts, versions: [2.7.0, 2.8.0, 2.11.0]}

@@ -50,6 +50,12 @@ CUDA_LIBRARIES = ("libtorch_cuda_cpp.so", "libtorch_cuda.so", "libcaffe2_gpu.so"
 NVCC_FLAGS = re.compile(rb"((?:-gencode;arch=compute_\w+,code=\w+;?)+)[^\w;,=-]")
 # One of c10's own: the parts of libstdc++ that are linked in name the new ABI either way.
 CXX11_SYMBOL = re.compile(rb"_ZN3c10\w*St7__cxx11")
+CPP_INTERFACE_FILES = (
+    "/TorchConfig.cmake",
+    "/Caffe2Targets.cmake",
+    "/serialize/versions.h",
+    "/inline_container.h",
+)
 PT_GNU_STACK, PF_X = 0x6474E551, 1
 
 
@@ -127,13 +133,9 @@ def wants_executable_stack(wheel: ZipFile, member: str) -> bool:
 
 def cpp_interface(wheel: ZipFile) -> Row:
     """What libtorch of the same release takes: a C++ standard, and TorchScript files up to a format."""
-    text = b"".join(
-        wheel.read(name)
-        for name in wheel.namelist()
-        if name.endswith(("/TorchConfig.cmake", "/serialize/versions.h", "/serialize/inline_container.h"))
-    )
+    text = b"".join(wheel.read(name) for name in wheel.namelist() if name.endswith(CPP_INTERFACE_FILES))
     patterns = {
-        "cxx_standard": rb"CXX_STANDARD (\d+)",
+        "cxx_standard": rb"(?:CXX_STANDARD |cxx_std_)(\d+)",
         "script_format": rb"kMaxSupportedFileFormatVersion = (0x[0-9A-F]+)",
     }
     return {key: int(found[1], 0) for key, pattern in patterns.items() if (found := re.search(pattern, text))}

@@ -187,6 +187,14 @@ def _meeting(demands: list[_Demand], pool: tuple[Archive, ...]) -> list[Archive]
     return [archive for archive in pool if all(demand.met_by(archive) for demand in demands)]
 
 
+def _reach(met: list[Archive]) -> str:
+    if not met:
+        return "No archive allows that."
+    cudas = sorted({Version(archive.build.cuda) for archive in met if archive.build.cuda})
+    on = f", on CUDA {cudas[0]} to {cudas[-1]}" if len(cudas) > 1 else ""
+    return f"That allows libtorch {met[0].build.version} to {met[-1].build.version}{on}."
+
+
 def _conflict(demands: list[_Demand], target: Target) -> NoEnvironment:
     """Reduced to the demands that really clash."""
     pool = archives(target.platform)
@@ -196,12 +204,12 @@ def _conflict(demands: list[_Demand], target: Target) -> NoEnvironment:
             demands = others
     causes = [obstacle.why for obstacle in driver_obstacles(target)]
     for demand in demands:
-        met = [archive.build.label for archive in _meeting([demand], pool)]
-        reach = f"Archives for that run from {met[0]} to {met[-1]}." if met else "No archive does."
-        causes.append(f"{demand.reason.why} {reach} ({demand.reason.origin})")
+        causes.append(f"{demand.reason.why} {_reach(_meeting([demand], pool))} ({demand.reason.origin})")
     remedies = [demand.remedy for demand in demands if demand.remedy] or ["Use another card, or --gpu cpu."]
-    verdict = f"No libtorch archive for {target.platform} fits."
-    return NoEnvironment(verdict, causes, [" Or: ".join(remedies)])
+    alternatives = [f"Or {remedy[0].lower()}{remedy[1:]}" for remedy in remedies[1:]]
+    return NoEnvironment(
+        f"No libtorch archive for {target.platform} fits.", causes, [remedies[0], *alternatives]
+    )
 
 
 def _best_version(fitting: list[Archive], writer: _Writer | None) -> Version:

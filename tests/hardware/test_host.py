@@ -1,0 +1,96 @@
+import pytest
+
+from envsolve import host
+from envsolve.errors import InputError
+from envsolve.target import Gpu, Target
+
+
+@pytest.fixture(autouse=True)
+def linux_without_a_card(monkeypatch, tmp_path):
+    monkeypatch.setenv("PATH", str(tmp_path))
+    monkeypatch.setattr(host.sys, "platform", "linux")
+    monkeypatch.setattr(host.system, "machine", lambda: "x86_64")
+    monkeypatch.setattr(host, "glibc", lambda: "2.36")
+
+
+@pytest.fixture
+def nvidia_smi(tmp_path):
+    """A stand-in that knows the given fields, and fails on others as the real one does."""
+
+    def install(**fields):
+        cases = "".join(f"--query-gpu={field}) echo '{lines}';;\n" for field, lines in fields.items())
+        script = tmp_path / "nvidia-smi"
+        script.write_text(f"#!/bin/sh\ncase $1 in\n{cases}*) echo 'Not a valid field'; exit 2;;\nesac\n")
+        script.chmod(0o755)
+
+    return install
+
+
+def test_this_machines_cards_and_driver(nvidia_smi):
+    nvidia_smi(
+        name="NVIDIA A100-SXM4-80GB\nTesla T4\nNVIDIA A100-SXM4-80GB",
+        compute_cap="8.0\n7.5\n8.0",
+        driver_version="535.104.05\n535.104.05\n535.104.05",
+    )
+    assert host.make_target([], None, None) == Target(
+        (Gpu("Tesla T4", "7.5"), Gpu("A100", "8.0")), "535.104.05"
+    )
+    assert host.make_target([], "550", None).driver == "550"
+    assert host.make_target([], None, "win-64").driver is None
+
+
+def test_an_old_driver_reports_no_capability(nvidia_smi):
+    nvidia_smi(name="GeForce RTX 2080 Ti", driver_version="440.33.01")
+    assert host.detect_gpus() == (Gpu("GeForce RTX 2080 Ti", "7.5"),)
+
+
+def test_the_driver_settles_a_name_that_the_database_cannot(nvidia_smi):
+    nvidia_smi(name="NVIDIA Graphics Device", compute_cap="8.9")
+    assert host.detect_gpus() == (Gpu("NVIDIA Graphics Device", "8.9"),)
+
+
+def test_a_jetson_is_refused(nvidia_smi):
+    nvidia_smi(name="Orin (nvgpu)", compute_cap="8.7")
+    with pytest.raises(InputError, match="JetPack"):
+        host.make_target([], None, None)
+
+
+def test_a_named_card_takes_nothing_from_this_machine(nvidia_smi, monkeypatch):
+    nvidia_smi(name="Tesla T4", driver_version="440.33.01")
+    monkeypatch.setattr(host, "glibc", lambda: "2.17")
+    assert host.make_target(["h100"], None, None) == Target((Gpu("H100", "9.0"),))
+    assert host.make_target([], None, None).glibc == "2.17"
+
+
+@pytest.mark.parametrize("broken", [False, True])
+def test_no_card_says_what_to_pass(nvidia_smi, broken):
+    if broken:
+        nvidia_smi()
+    with pytest.raises(InputError, match="--gpu cpu"):
+        host.make_target([], None, None)
+
+
+def test_cards_are_sorted_and_deduplicated():
+    cards = host.make_target(["5090", "3090", "RTX 3090", "t4"], None, None).gpus
+    assert [gpu.cc for gpu in cards] == ["7.5", "8.6", "12.0"]
+
+
+def test_cpu_and_mac(monkeypatch):
+    assert host.make_target(["CPU"], "535", None) == Target(())
+    assert host.make_target([], None, "osx-arm64") == Target((), platform="osx-arm64")
+    monkeypatch.setattr(host.sys, "platform", "darwin")
+    assert host.make_target(["a100"], None, None).platform == "linux-64"
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ((["cpu", "t4"], None, None), "combined"),
+        ((["t4"], None, "osx-arm64"), "no CUDA"),
+        ((["t4"], None, "solaris"), "linux-aarch64"),
+        ((["t4"], "12.2", None), "driver version"),
+    ],
+)
+def test_bad_flags(arguments, message):
+    with pytest.raises(InputError, match=message):
+        host.make_target(*arguments)
