@@ -1,0 +1,147 @@
+"""The library's public face: scan, solve, render."""
+
+import re
+import tempfile
+from collections.abc import Callable, Collection, Sequence
+from datetime import date
+from pathlib import Path
+
+from msgspec.structs import replace
+from packaging.specifiers import InvalidSpecifier, SpecifierSet
+
+from envsolve import catalog
+from envsolve.errors import EnvsolveError, IndexUnreachable, InputError, NoEnvironment
+from envsolve.facts import cuda
+from envsolve.facts.system import pythons
+from envsolve.host import make_target
+from envsolve.index.client import IndexClient
+from envsolve.index.conda import CondaClient
+from envsolve.lock import Lock, Options
+from envsolve.lockfile import read_lock
+from envsolve.profile import Profile
+from envsolve.solve import solver
+from envsolve.solve.search import Request
+from envsolve.solve.versions import series
+from envsolve.target import Target
+
+__all__ = [
+    "EnvsolveError",
+    "IndexUnreachable",
+    "InputError",
+    "Lock",
+    "NoEnvironment",
+    "Options",
+    "Profile",
+    "Target",
+    "read_lock",
+    "render",
+    "scan",
+    "solve",
+    "target",
+    "write",
+]
+
+
+def local_checkout(source: str | Path) -> Path | None:
+    """The folder that `source` names. A catalog name wins over a folder of that name; ./NAME is the folder."""
+    if isinstance(source, str) and source.lower() in catalog.names():
+        return None
+    return Path(source) if str(source) and Path(source).is_dir() else None
+
+
+def scan(source: str | Path, *, offline: bool = False, refresh: bool = False) -> Profile:
+    """What a repo needs. `source` is a catalog name, a folder, or a git URL with an optional @REF."""
+    folder = local_checkout(source)
+    if not folder and (listed := catalog.load(str(source).lower())):
+        return listed
+    from envsolve.index.git import check_out, is_git_url
+    from envsolve.scan.scanner import scan as scan_folder
+
+    if folder:
+        return scan_folder(folder)
+    if not is_git_url(str(source)):
+        raise InputError(
+            f"{source} is not a folder, a git URL or a catalog name ({', '.join(catalog.names())})."
+        )
+    with tempfile.TemporaryDirectory() as scratch:
+        name = re.sub(
+            r"[^\w.-]", "_", str(source).rstrip("/").rpartition("/")[2].partition("@")[0].removesuffix(".git")
+        )
+        into = Path(scratch, name.strip(".") or "repo")
+        url = check_out(str(source), into, offline=offline, refresh=refresh)
+        profile = scan_folder(into)
+    return replace(profile, project=replace(profile.project, url=profile.project.url or url))
+
+
+def target(gpus: Sequence[str] = (), driver: str | None = None, platform: str | None = None) -> Target:
+    """The machine to lock for, named as on the command line. With no `gpus`, this one."""
+    return make_target(gpus, driver, platform)
+
+
+def checked(options: Options) -> Options:
+    """The options in canonical form. Raises InputError for one that makes no sense."""
+    python, torch, nvcc = options.python, options.torch, options.nvcc
+    if python and not (re.fullmatch(r"3\.\d+(\.\d+)?", python) and series(python) in pythons()):
+        raise InputError(f"--python {python} is not one of {', '.join(pythons())}.")
+    if torch:
+        torch = torch.strip().removeprefix("torch").strip()
+        if re.fullmatch(r"\d+(\.\d+)?", torch):
+            torch = f"=={torch}.*"
+        elif torch[:1].isdecimal():
+            torch = f"=={torch}"
+        try:
+            torch = str(SpecifierSet(torch))
+        except InvalidSpecifier:
+            raise InputError(
+                f"--torch {options.torch} is not a version or a range such as '>=1.8,<2'."
+            ) from None
+    if nvcc:
+        nvcc = series(nvcc) if re.fullmatch(r"\d+(\.\d+){1,2}", nvcc) else nvcc
+        if not re.fullmatch(r"\d+\.\d+", nvcc) or not cuda.nvcc_architectures(nvcc):
+            raise InputError(
+                f"--nvcc {options.nvcc} is not a CUDA toolkit that envsolve knows, such as 11.8."
+            )
+    return replace(options, torch=torch or None, nvcc=nvcc, extra=tuple(sorted(set(options.extra))))
+
+
+def solve(
+    profile: Profile,
+    target: Target,
+    options: Options | None = None,
+    *,
+    previous: Lock | None = None,
+    upgrade: Collection[str] = (),
+    offline: bool = False,
+    refresh: bool = False,
+    notify: Callable[[str], None] = lambda message: None,
+) -> Lock:
+    """Lock an environment. The pins of `previous` are kept where they hold, except those in `upgrade`."""
+    request = Request(
+        profile, target, checked(options or Options()), date.today(), previous, frozenset(upgrade)
+    )
+    with (
+        IndexClient(target.platform, offline=offline, refresh=refresh, notify=notify) as index,
+        CondaClient(target, offline=offline, refresh=refresh) as conda,
+    ):
+        return solver.solve(request, index, conda, notify)
+
+
+def render(lock: Lock, containers: Sequence[str] = ()) -> dict[str, str]:
+    """Every output as text, by relative path. `containers` may hold "devcontainer" and "apptainer"."""
+    from envsolve.render import outputs
+
+    return outputs.render(lock, containers=containers)
+
+
+def write(
+    lock: Lock,
+    out: Path,
+    *,
+    force: bool = False,
+    checkout: Path | None = None,
+    containers: Sequence[str] = (),
+) -> list[Path]:
+    """Write the outputs into `out`, whole or not at all. With a checkout, the edits come as a patch too."""
+    from envsolve.render import outputs
+
+    return outputs.write_outputs(lock, out, force=force, checkout=checkout, containers=containers)

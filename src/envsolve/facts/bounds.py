@@ -1,0 +1,56 @@
+"""Bounds that packages' metadata omits."""
+
+from datetime import date
+from functools import cache
+from typing import Literal
+
+from msgspec import Struct
+from packaging.specifiers import SpecifierSet
+
+from envsolve.facts.data import load
+
+
+class OmittedBound(Struct, frozen=True, forbid_unknown_fields=True):
+    package: str
+    requires: str  # PEP 508
+    why: str
+    source: str
+    status: Literal["measured", "documented"]
+    versions: str = ""
+
+
+class Horizon(Struct, frozen=True, forbid_unknown_fields=True):
+    """A release of `package` that breaks much of what was published before it."""
+
+    package: str
+    specifier: str  # what earlier dependents need
+    before: date
+    why: str
+    source: str
+    status: Literal["measured", "documented"]
+    # "all" and "compiled" say which dependents it binds; "advice" only orders the candidates.
+    binds: Literal["all", "compiled", "advice"] = "advice"
+
+
+class _Bounds(Struct, frozen=True):
+    omitted: tuple[OmittedBound, ...]
+    horizons: tuple[Horizon, ...]
+
+
+@cache
+def _bounds() -> _Bounds:
+    return load("bounds.yaml", _Bounds)
+
+
+def omitted_bounds(package: str, version: str) -> list[OmittedBound]:
+    return [
+        bound
+        for bound in _bounds().omitted
+        if bound.package == package and SpecifierSet(bound.versions).contains(version, prereleases=True)
+    ]
+
+
+def horizons(package: str, dependent_released: date) -> list[Horizon]:
+    return [
+        each for each in _bounds().horizons if each.package == package and dependent_released < each.before
+    ]

@@ -1,0 +1,1 @@
+"""Package indexes: the only stage that uses the network."""

@@ -1,0 +1,234 @@
+"""PyPI, PyTorch's index and publishers' pages, behind one cache."""
+
+import hashlib
+import threading
+import time
+from collections.abc import Callable, Collection
+from datetime import date
+from functools import partial
+from typing import TYPE_CHECKING, Self, TypeVar
+
+from msgspec import Struct
+
+from envsolve.errors import IndexUnreachable
+from envsolve.index.addresses import page_url
+from envsolve.index.cache import Cache, cache_root
+from envsolve.index.http import CONNECTIONS, Answer, Garbled, Http
+from envsolve.index.pages import ACCEPT, merge, read_page
+from envsolve.index.records import File, GitRelease, Metadata, Release
+from envsolve.index.settings import pypi_settings, without_credentials
+from envsolve.index.workers import Once, Workers
+from envsolve.profile import GitSource
+from envsolve.target import Platform
+
+if TYPE_CHECKING:
+    from envsolve.index.remote_zip import RemoteWheel
+
+T = TypeVar("T")
+
+PROBE_SECONDS = 3
+_RECENT = 600  # seconds for which any page is fresh enough
+_SETTLED = 30 * 86400  # and for which it can answer about the past; only yanks change that
+
+
+class _Page(Struct, array_like=True):
+    fetched: float
+    releases: list[Release]
+
+    def answers(self, as_of: date) -> bool:
+        age = time.time() - self.fetched
+        return age < _RECENT or (
+            age < _SETTLED and bool(self.releases) and as_of < date.fromtimestamp(self.fetched)
+        )
+
+
+class IndexClient:
+    def __init__(
+        self,
+        platform: Platform,
+        *,
+        offline: bool = False,
+        refresh: bool = False,
+        notify: Callable[[str], None] = lambda message: None,
+    ) -> None:
+        self._platform = platform
+        self._refresh = refresh
+        self._notify = notify
+        self._settings = pypi_settings()
+        self._cache = Cache(cache_root())
+        self._once = Once()
+        self._workers = Workers(CONNECTIONS)
+        self._http = Http(self._settings, offline=offline, on_use=self._workers.start)
+        self._serves_metadata: dict[str, bool] = {}
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self._workers.close()
+
+    def ahead(self, job: Callable[[], object]) -> None:
+        self._workers.submit(job)
+
+    def releases(self, name: str, as_of: date, source: str = "pypi") -> list[Release]:
+        if source != "pypi":
+            # Object stores answer 403 for what they don't have.
+            return self._page(page_url(source, name), name, as_of, (403, 404))
+        for index in self._settings.preferred:
+            if found := self._page(f"{index}{name}/", name, as_of, (403, 404)):
+                return found
+        main = self._page(f"{self._settings.index or ''}{name}/", name, as_of, (404, 410))
+        extra = [self._page(f"{index}{name}/", name, as_of, (403, 404)) for index in self._settings.merged]
+        return merge(release for page in (main, *extra) for release in page) if any(extra) else main
+
+    def _page(self, url: str, name: str, as_of: date, absent: tuple[int, ...]) -> list[Release]:
+        """A bare "name/" is on PyPI, whose address costs a slow import that a warm run can skip."""
+        key = f"{self._platform} {name} {url}"
+        page = self._once(("cached", key), lambda: self._cache.get("pages", key, _Page))
+        if page and (self._http.offline or (not self._refresh and page.answers(as_of))):
+            return page.releases
+
+        def fetch() -> list[Release]:
+            self._http.trust(url)
+            address = url if "://" in url else self._once("pypi", _pypi_address) + url
+            read = partial(read_page, name=name, platform=self._platform)
+            releases = self._http.get(address, read, headers={"Accept": ACCEPT}, absent=absent) or []
+            self._cache.put("pages", key, _Page(time.time(), releases))
+            return releases
+
+        return self._once(("fetched", key), fetch)
+
+    def outage(self, source: str, name: str) -> str | None:
+        """Why a source other than PyPI can't be used; None if it can. Answers within PROBE_SECONDS."""
+        url = page_url(source, name)
+        return self._once(("outage", source.partition("/")[0]), lambda: self._probe(url, name))
+
+    def _probe(self, url: str, name: str) -> str | None:
+        page = self._cache.get("pages", f"{self._platform} {name} {url}", _Page)
+        if page and (self._http.offline or (not self._refresh and page.answers(date.max))):
+            return None
+        outcome: list[str | None] = []
+
+        def knock() -> None:
+            self._http.trust(url)
+            try:
+                # A firewall's 403 looks like the index's own, so the caller names a page that exists.
+                self._http.stream(url, lambda response: None, absent=(404,), patience=PROBE_SECONDS)
+                outcome.append(None)
+            except IndexUnreachable as error:
+                outcome.append(str(error))
+
+        # A thread, because no socket timeout covers the name look-up.
+        thread = threading.Thread(target=knock, daemon=True)
+        thread.start()
+        thread.join(PROBE_SECONDS)
+        return outcome[0] if outcome else f"Can't fetch {without_credentials(url)}: it timed out."
+
+    def _fact(self, kind: str, file: File, question: str, shape: type[T], compute: Callable[[], T]) -> T:
+        key = f"{file.sha256 or file.url} {file.filename} {question}"
+        return self._once((kind, key), lambda: self._cache.remember(kind, key, shape, compute))
+
+    def _wheel(self, file: File) -> "RemoteWheel":
+        from envsolve.index.remote_zip import RemoteWheel
+
+        return self._once(("wheel", file.url), lambda: RemoteWheel(self._http, file))
+
+    def _sdist(self, file: File) -> tuple[Metadata, date]:
+        def read(answer: Answer) -> tuple[Metadata, date]:
+            from envsolve.index.metadata import read_sdist
+            from envsolve.index.remote_zip import check_hash
+
+            check_hash(file, hashlib.sha256(answer.body).hexdigest())
+            return read_sdist(file.filename, answer.body)
+
+        def fetch() -> tuple[Metadata, date]:
+            found = self._http.get(file.url, read, headers={"Accept-Encoding": "identity"})
+            assert found  # no status counts as absent
+            return found
+
+        return self._fact("sdists", file, "", tuple[Metadata, date], fetch)
+
+    def metadata(self, file: File) -> Metadata:
+        if not file.is_wheel:
+            return self._sdist(file)[0]
+        return self._fact("metadata", file, "", Metadata, lambda: self._wheel_metadata(file))
+
+    def _wheel_metadata(self, file: File) -> Metadata:
+        from envsolve.index.metadata import read_metadata
+
+        def checked(answer: Answer) -> bytes | None:
+            sound = file.metadata_sha256 in ("", hashlib.sha256(answer.body).hexdigest())
+            if not sound:
+                raise Garbled("its sha256 is not the one that the index lists")
+            # Without a hash or a length, a cut would go unseen and drop requirements.
+            whole = file.metadata_sha256 or {"Content-Length", "Transfer-Encoding"} & set(
+                map(str.title, answer.headers)
+            )
+            return answer.body if whole and b"Metadata-Version:" in answer.body[:4096] else None
+
+        # Some mirrors pass .metadata files through without announcing them, so each host gets a try.
+        host = file.url.split("/")[2]
+        content = None
+        if file.metadata_sha256 or self._serves_metadata.get(host, True):
+            content = self._http.get(f"{file.url}.metadata", checked, absent=(400, 403, 404, 405, 410))
+            self._serves_metadata[host] = bool(content) or self._serves_metadata.get(host, False)
+        return read_metadata(content or self._wheel(file).metadata())
+
+    def sha256(self, file: File) -> str:
+        def download() -> str:
+            if not self._http.offline:
+                self._notify(f"The index lists no hash for {file.filename}; downloading it to compute one.")
+            return self._http.sha256(file.url)
+
+        return file.sha256 or self._fact("hashes", file, "", str, download)
+
+    def built(self, file: File) -> date | None:
+        if not file.is_wheel:
+            return self._sdist(file)[1]
+        return self._fact("dates", file, "", tuple[date | None], lambda: (self._wheel(file).built(),))[0]
+
+    def provides(self, file: File, module: str) -> bool:
+        if not file.is_wheel:
+            return module.partition(".")[0] in self.metadata(file).modules
+
+        def look() -> bool:
+            from envsolve.index.surface import provides
+
+            return provides(self._wheel(file).names, module)
+
+        return self._fact("modules", file, module, bool, look)
+
+    def missing_names(self, file: File, names: Collection[str]) -> frozenset[str]:
+        def look() -> frozenset[str]:
+            from envsolve.index.surface import missing_names
+
+            return frozenset(missing_names(self._wheel(file), names))
+
+        if not file.is_wheel or not names:
+            return frozenset()
+        return self._fact("names", file, " ".join(sorted(names)), frozenset[str], look)
+
+    def import_time_uses(self, file: File, modules: Collection[str]) -> dict[str, str]:
+        def look() -> dict[str, str]:
+            from envsolve.index.surface import import_time_uses
+
+            uses = import_time_uses(self._wheel(file), sorted(modules))
+            return {use.path: f"{use.file}:{use.line}" for use in reversed(uses)}
+
+        if not file.is_wheel:
+            return {}
+        return self._fact("uses", file, " ".join(sorted(modules)), dict[str, str], look)
+
+    def git_release(self, source: GitSource, as_of: date) -> GitRelease:
+        def look() -> GitRelease:
+            from envsolve.index.git import read_release
+
+            return read_release(source, as_of, offline=self._http.offline, refresh=self._refresh)
+
+        return self._once(("git", source, as_of), look)
+
+
+def _pypi_address() -> str:
+    from pypi_simple import PYPI_SIMPLE_ENDPOINT
+
+    return PYPI_SIMPLE_ENDPOINT

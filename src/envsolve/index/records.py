@@ -1,0 +1,48 @@
+"""What the indexes tell the solver."""
+
+from datetime import date
+
+from msgspec import Struct
+
+
+class File(Struct, frozen=True, array_like=True, gc=False):
+    filename: str
+    url: str
+    sha256: str = ""  # empty where the index gives none
+    size: int = 0
+    uploaded: date | None = None
+    requires_python: str = ""
+    yanked: bool = False
+    metadata_sha256: str = ""
+
+    @property
+    def is_wheel(self) -> bool:
+        return self.filename.endswith(".whl")
+
+
+class Release(Struct, frozen=True, array_like=True):
+    version: str
+    released: date | None  # None where the index gives no upload times
+    binary: bool  # it has a compiled wheel, for whatever platform
+    files: tuple[File, ...]  # those that could suit the target's platform
+
+
+class Metadata(Struct, frozen=True):
+    requires: tuple[str, ...] = ()  # PEP 508
+    requires_python: str = ""
+    build_requires: tuple[str, ...] = ()
+    build_imports: tuple[str, ...] = ()  # modules that its setup.py imports
+    languages: tuple[str, ...] = ()  # of a source package's native code: "c", "cython", "cuda"
+    modules: tuple[str, ...] = ()  # top-level names in a source package
+
+
+class GitRelease(Struct, frozen=True):
+    commit: str
+    committed: date
+    name: str
+    version: str
+    metadata: Metadata
+
+
+class CondaConflict(Exception):
+    """conda-forge has no set of packages that meets the specs."""

@@ -1,0 +1,142 @@
+"""A zip archive read by HTTP range, so that a 2 GB wheel costs a few requests."""
+
+import hashlib
+import io
+import re
+import tempfile
+import threading
+import zipfile
+import zlib
+from datetime import date
+from typing import IO, TYPE_CHECKING
+
+from envsolve.errors import IndexUnreachable
+from envsolve.index.http import Garbled, Http
+from envsolve.index.records import File
+
+if TYPE_CHECKING:
+    import requests
+
+LARGEST_MEMBER = 32 * 2**20
+_BLOCK = 2**18
+# Build backends that aim at reproducible archives stamp every file with one of these days.
+_FIXED_STAMPS = {date(2016, 1, 1), date(2020, 2, 2)}
+
+
+class RangedFile(io.RawIOBase):
+    """A remote file, seekable. A server that ignores ranges sends it once, to a temporary file."""
+
+    def __init__(self, http: Http, file: File) -> None:
+        self._http = http
+        self._file = file
+        self._pieces: list[tuple[int, bytes]] = []
+        self._whole: IO[bytes] | None = None
+        self._position = 0
+        self._size = 0
+        self._fetch(f"{max(0, file.size - _BLOCK)}-{file.size - 1}" if file.size else f"-{_BLOCK}")
+
+    def _fetch(self, span: str) -> None:
+        headers = {"Range": f"bytes={span}", "Accept-Encoding": "identity"}
+        # Some servers refuse a range that is longer than the file, or counted from its end.
+        if self._http.stream(self._file.url, self._keep, headers=headers, absent=(416, 501)) is None:
+            self._http.stream(self._file.url, self._keep, headers={"Accept-Encoding": "identity"})
+
+    def _keep(self, response: "requests.Response") -> bool:
+        span = re.fullmatch(r"bytes (\d+)-(\d+)/(\d+)", response.headers.get("Content-Range", ""))
+        if response.status_code == 206 and span:
+            first, last, self._size = map(int, span.groups())
+            if len(response.content) != last - first + 1:
+                raise Garbled("its answer was cut short")
+            if len(response.content) == self._size:
+                check_hash(self._file, hashlib.sha256(response.content).hexdigest())
+            self._pieces.append((first, response.content))
+            return True
+        whole, digest = tempfile.TemporaryFile(), hashlib.sha256()  # noqa: SIM115 - closed with this object
+        for chunk in response.iter_content(2**20):
+            whole.write(chunk)
+            digest.update(chunk)
+        check_hash(self._file, digest.hexdigest())
+        self._whole, self._size = whole, whole.tell()
+        return True
+
+    def close(self) -> None:
+        if self._whole:
+            self._whole.close()
+        super().close()
+
+    def seekable(self) -> bool:
+        return True
+
+    def seek(self, offset: int, whence: int = 0) -> int:
+        self._position = max(0, offset + (0, self._position, self._size)[whence])
+        return self._position
+
+    def read(self, size: int = -1) -> bytes:
+        start = self._position
+        end = self._size if size < 0 else min(self._size, start + size)
+        if end <= start:
+            return b""
+        data = self._held(start, end)
+        if data is None:
+            self._fetch(f"{start}-{min(self._size, max(end, start + _BLOCK)) - 1}")
+            data = self._held(start, end)
+        if data is None:
+            raise IndexUnreachable(f"The index answered with the wrong part of {self._file.filename}.")
+        self._position = end
+        return data
+
+    def _held(self, start: int, end: int) -> bytes | None:
+        if self._whole:
+            self._whole.seek(start)
+            return self._whole.read(end - start)
+        for first, piece in self._pieces:
+            if first <= start and end <= first + len(piece):
+                return piece[start - first : end - first]
+        return None
+
+
+def check_hash(file: File, found: str) -> None:
+    if file.sha256 and found != file.sha256:
+        raise Garbled(f"its sha256 is {found}, and the index lists {file.sha256}")
+
+
+class RemoteWheel:
+    """A wheel's files, named as they are once installed."""
+
+    def __init__(self, http: Http, file: File) -> None:
+        self._filename = file.filename
+        self._lock = threading.Lock()
+        try:
+            self._zip = zipfile.ZipFile(RangedFile(http, file))
+        except zipfile.BadZipFile as error:
+            raise self._damaged(error) from None
+        self._members = {
+            re.sub(r"^[^/]+\.data/(pure|plat)lib/", "", member.filename): member
+            for member in self._zip.infolist()
+        }
+        self.names = self._members.keys()
+
+    def _damaged(self, error: object) -> IndexUnreachable:
+        return IndexUnreachable(f"The index serves a damaged {self._filename}: {error}.")
+
+    def read(self, name: str) -> bytes:
+        member = self._members[name]
+        if member.file_size > LARGEST_MEMBER:
+            raise self._damaged(f"{name} unpacks to over the limit of {LARGEST_MEMBER >> 20} MiB")
+        try:
+            with self._lock:
+                return self._zip.read(member)
+        except (zipfile.BadZipFile, zlib.error, EOFError) as error:
+            raise self._damaged(error) from None
+
+    def metadata(self) -> bytes:
+        found = [name for name in self.names if re.fullmatch(r"[^/]+\.dist-info/METADATA", name)]
+        if not found:
+            raise self._damaged("it has no METADATA")
+        own = self._filename.partition("-")[0].lower()
+        return self.read(next((name for name in found if name.lower().startswith(own)), found[0]))
+
+    def built(self) -> date | None:
+        year, month, day = max(member.date_time[:3] for member in self._members.values())
+        stamp = date(year, month, day) if year > 2000 else None
+        return None if stamp in _FIXED_STAMPS else stamp

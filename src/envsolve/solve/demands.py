@@ -1,0 +1,179 @@
+"""What the root of the resolution asks for, and how firmly."""
+
+from collections.abc import Iterator, Mapping
+from enum import IntEnum
+
+from msgspec import Struct
+from packaging.markers import Marker
+from packaging.utils import canonicalize_name
+
+from envsolve.errors import InputError
+from envsolve.facts import packages, source_builds
+from envsolve.lock import Options
+from envsolve.profile import Declared, GitSource, Import, Profile
+from envsolve.solve.interpreter import Interpreter
+from envsolve.solve.needs import Need
+from envsolve.solve.versions import admits, parse_requirement, without_local
+
+
+class Firmness(IntEnum):
+    """In a conflict, the lowest gives way first."""
+
+    CORNER = 0  # a range needed by code that nothing reaches
+    TOOLING = 1
+    PIN = 2
+    UNUSED = 3  # a declared package that no main code imports
+    EDITABLE = 4  # a range that an edit would lift
+    INFERRED = 5  # a range that one locked package seems to need of another
+    HARD = 6
+
+
+class Demand(Struct, frozen=True):
+    name: str
+    firmness: Firmness
+    origin: str
+    why: str  # a sentence without its full stop
+    specifier: str = ""
+    need: Need | None = None
+    installs: bool = False  # False: it only bounds the package, should anything ask for it
+    extras: frozenset[str] = frozenset()
+    # Set when it holds only beside a package, at that version or older.
+    beside: tuple[str, str] | None = None
+
+    def admits(self, version: str) -> bool:
+        return self.need.admits(version) if self.need else admits(self.specifier, version)
+
+
+class Wanted(Struct, frozen=True):
+    """The repo's direct dependencies."""
+
+    demands: tuple[Demand, ...]
+    preferred: dict[str, Declared]  # versions to try first
+    git: dict[str, GitSource]
+    providers: dict[str, str]  # imported module -> package
+    unresolved: tuple[Import, ...]
+
+
+def from_need(need: Need, *, edits: bool) -> Demand:
+    firmness = Firmness.EDITABLE if need.rule and edits else Firmness.HARD
+    return Demand(
+        need.package, firmness if need.reached else Firmness.CORNER, str(need.origin), str(need), need=need
+    )
+
+
+def _from_flags(options: Options, git: dict[str, GitSource], python: Interpreter) -> Iterator[Demand]:
+    for line in options.extra:
+        requirement = parse_requirement(line)
+        if not requirement:
+            raise InputError(f"--with {line!r} is not a requirement such as 'scipy<1.3'.")
+        if not python.applies(requirement.marker):
+            continue
+        name = canonicalize_name(requirement.name)
+        if requirement.url:
+            git[name] = git_source(requirement.url)
+        elif project := packages.git_project(name):
+            git.setdefault(name, GitSource(project.url, "", project.subdirectory))
+        why, specifier = f"--with asks for {name}{requirement.specifier}", str(requirement.specifier)
+        yield Demand(
+            name, Firmness.HARD, "--with", why, specifier, installs=True, extras=frozenset(requirement.extras)
+        )
+
+
+def git_source(url: str) -> GitSource:
+    from urllib.parse import parse_qs, urlsplit
+
+    parts = urlsplit(url.removeprefix("git+"))
+    if not url.startswith("git+") or parts.password:
+        raise InputError("--with takes a name from an index, or NAME @ git+URL without a password.")
+    path, _, ref = parts.path.partition("@")
+    subdirectory = parse_qs(parts.fragment).get("subdirectory", [""])[0]
+    return GitSource(parts._replace(path=path, fragment="").geturl(), ref, subdirectory)
+
+
+def _provider(module: str, declared: list[str], passed_over: set[tuple[str, str]]) -> str | None:
+    """The repo's own word first, then the table's."""
+    known = packages.providers(module)
+    project = packages.git_project(module)
+    own = [
+        name
+        for name in declared
+        if name in known or module in packages.modules_of(name) or name == canonicalize_name(module)
+    ]
+    choices = (*own, *([project.name] if project and not known else []), *known)
+    return next((name for name in choices if (module, name) not in passed_over), None)
+
+
+def wanted_by(
+    profile: Profile,
+    options: Options,
+    python: Interpreter,
+    passed_over: set[tuple[str, str]],
+    provided: Mapping[str, str],
+) -> Wanted:
+    """Packages' files have disproved the (module, package) pairs in `passed_over`, and proved `provided`."""
+    git: dict[str, GitSource] = {}
+    demands = list(_from_flags(options, git, python))
+    flagged = [demand.name for demand in demands]
+    applying = [
+        each for each in profile.declared if python.applies(Marker(each.marker) if each.marker else None)
+    ]
+    applying.sort(key=lambda each: (each.role != "main", each.preference))
+    names = [*flagged, *(source_builds.stand_in(each.name) or each.name for each in applying)]
+
+    providers: dict[str, str] = {}
+    unresolved = []
+    for imported in sorted(
+        (each for each in profile.imports if each.role == "main"), key=lambda each: each.module
+    ):
+        if name := provided.get(imported.module) or _provider(imported.module, names, passed_over):
+            providers[imported.module] = name
+            where = str(imported.origins[0])
+            demands.append(
+                Demand(name, Firmness.HARD, where, f"{where} imports {imported.module}", installs=True)
+            )
+        else:
+            unresolved.append(imported)
+
+    preferred: dict[str, Declared] = {}
+    for declared in applying:
+        name = source_builds.stand_in(declared.name) or declared.name
+        where, specifier = (
+            str(declared.origin),
+            without_local(declared.specifier) if name == declared.name else "",
+        )
+        if declared.git and (declared.role == "main" or name in providers.values()) and name not in flagged:
+            git.setdefault(name, declared.git)
+        if declared.role == "main" and not declared.preference:
+            extras = frozenset(declared.extras)
+            demands.append(
+                Demand(name, Firmness.UNUSED, where, f"{where} lists {name}", installs=True, extras=extras)
+            )
+            if specifier and not declared.git:
+                demands.append(
+                    Demand(name, Firmness.PIN, where, f"{where} pins {name}{specifier}", specifier)
+                )
+        elif specifier and declared.role == "main":
+            preferred.setdefault(name, declared)
+
+    for extension in profile.extensions:
+        if extension.role == "main":
+            where = str(extension.origin)
+            tools = ["cython", "numpy"] * any(source.endswith(".pyx") for source in extension.sources)
+            tools += ["cython", "numpy"] * (extension.kind == "cython") + ["cffi"] * (extension.kind == "ffi")
+            for name in dict.fromkeys(tools + ["torch"] * extension.uses_torch):
+                demands.append(
+                    Demand(name, Firmness.HARD, where, f"{where} builds with {name}", installs=True)
+                )
+
+    for line in source_builds.tooling().requires:
+        tool = parse_requirement(line)
+        assert tool
+        why = "every environment has it, to install and build with"
+        demands.append(Demand(tool.name, Firmness.HARD, "", why, installs=True))
+        demands.append(Demand(tool.name, Firmness.TOOLING, "", f"builds need {line}", str(tool.specifier)))
+
+    for demand in demands:
+        project = packages.git_project(demand.name)
+        if demand.installs and project and project.name == demand.name:
+            git.setdefault(demand.name, GitSource(project.url, "", project.subdirectory))
+    return Wanted(tuple(demands), preferred, git, providers, tuple(unresolved))

@@ -1,0 +1,273 @@
+"""One resolution by resolvelib, under a fixed set of demands."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import partial
+from itertools import islice
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+from resolvelib import AbstractProvider, BaseReporter, ResolutionImpossible, ResolutionTooDeep, Resolver
+
+from envsolve.solve.candidates import PYTHON, Candidate, Requirement
+from envsolve.solve.choices import FAMILY, Choices
+from envsolve.solve.dating import Wish
+from envsolve.solve.demands import Demand
+from envsolve.solve.dependencies import dependencies
+from envsolve.solve.shelf import YEAR
+from envsolve.solve.toolchain import Compilers
+from envsolve.solve.versions import admits, is_exact, version_of
+
+MOST_ROUNDS = 2000
+MOST_VERSIONS = 60  # of one package, in one resolution
+_DATING_PASSES = 4
+# Going further back than this "resolves" a conflict only by finding a release too old to state its needs.
+_LOOK_BACK = 3 * YEAR
+
+
+class Resolution(Struct, frozen=True):
+    chosen: dict[str, Candidate]
+    requirements: dict[str, list[Requirement]]  # on each chosen package
+    wishes: dict[str, Wish]
+
+
+class Conflict(Exception):
+    def __init__(
+        self, causes: Sequence[Requirement], involved: Mapping[str, float], too_deep: bool = False
+    ) -> None:
+        self.causes = causes
+        self.involved = involved  # package -> how much it had to do with it
+        self.too_deep = too_deep
+
+
+class _Witness(BaseReporter[Requirement, Candidate, str]):
+    def __init__(self) -> None:
+        self._parents: dict[str, set[str]] = {}
+        self._blamed: Counter[str] = Counter()
+        self.last: list[Requirement] = []
+
+    def adding_requirement(self, requirement: Requirement, parent: Candidate | None) -> None:
+        if parent:
+            self._parents.setdefault(requirement.name, set()).add(parent.name)
+
+    def resolving_conflicts(self, causes: Iterable[Any]) -> None:
+        self.last = [cause.requirement for cause in causes]
+        bounding = (each for each in self.last if each.specifier or each.build or each.compiles)
+        self._blamed.update(
+            {each.name for each in self.last} | {each.parent.name for each in bounding if each.parent}
+        )
+
+    def involved(self) -> dict[str, float]:
+        """Those in a conflict, and with less weight whatever brought them in."""
+        weights: dict[str, float] = dict(self._blamed)
+        waiting = sorted(weights)
+        for name in waiting:
+            for parent in sorted(self._parents.get(name, set()) - weights.keys()):
+                weights[parent] = min(weights[name], 1) / 2
+                waiting.append(parent)
+        return weights
+
+
+class Provider(AbstractProvider[Requirement, Candidate, str]):
+    def __init__(
+        self, choices: Choices, compilers: Compilers, demands: Sequence[Demand], stand_ins: Mapping[str, str]
+    ) -> None:
+        self._choices = choices
+        self._compilers = compilers
+        self._stand_ins = stand_ins
+        self._wishes: dict[str, Wish] = {}
+        self._guessed: set[str] = set()
+        self._dependencies: dict[Candidate, list[Requirement]] = {}
+        self._bounds: dict[str, list[Demand]] = {}
+        self._beside = [demand for demand in demands if demand.beside]
+        own = [demand for demand in demands if not demand.beside]
+        for demand in own:
+            if demand.specifier or demand.need:
+                self._bounds.setdefault(demand.name, []).append(demand)
+        roots = (Requirement(each.name, extras=each.extras, why=each.why) for each in own if each.installs)
+        self._roots = sorted(map(self._substituted, roots), key=self.identify)
+
+    def resolve(self) -> Resolution:
+        """A package's day depends on its dependents, which only a resolution shows; so repeat until stable."""
+        for requirement in self._roots:
+            self._guess(requirement)
+        for _ in range(_DATING_PASSES):
+            found = self._resolve_once()
+            unsettled = [
+                name
+                for name, candidate in found.chosen.items()
+                if self._wishes.get(name) != found.wishes[name]
+                and next(self.matches(name, found.requirements[name], found.wishes[name]), None)
+                is not candidate
+            ]
+            if not unsettled:
+                break
+            self._wishes |= found.wishes
+        return found
+
+    def _resolve_once(self) -> Resolution:
+        witness = _Witness()
+        try:
+            result = Resolver(self, witness).resolve(self._roots, max_rounds=MOST_ROUNDS)
+        except ResolutionImpossible as error:
+            witness.resolving_conflicts(error.causes)
+            raise Conflict(witness.last, witness.involved()) from None
+        except ResolutionTooDeep:
+            raise Conflict(witness.last, witness.involved(), too_deep=True) from None
+        # resolvelib can leave pins that only a discarded candidate asked for, so walk from the roots.
+        requirements: dict[str, list[Requirement]] = {}
+        waiting, seen = list(self._roots), set()
+        for requirement in waiting:
+            requirements.setdefault(requirement.name, []).append(requirement)
+            if (key := self.identify(requirement)) not in seen:
+                seen.add(key)
+                waiting += self.get_dependencies(result.mapping[key])
+        chosen = {name: result.mapping[name] for name in sorted(requirements)}
+        wishes = {name: self._wish(name, requirements[name]) for name in chosen}
+        return Resolution(chosen, requirements, wishes)
+
+    def _wish(self, name: str, requirements: Sequence[Requirement]) -> Wish:
+        return self._choices.wish(name, [each for each in requirements if not each.same_as])
+
+    def _substituted(self, requirement: Requirement) -> Requirement:
+        name = self._stand_ins.get(requirement.name)
+        if not name:
+            return requirement
+        shares_versions = any(admits(requirement.specifier, each) for each in self._choices.versions(name))
+        return msgspec.structs.replace(
+            requirement, name=name, specifier=requirement.specifier * shares_versions
+        )
+
+    def _guess(self, requirement: Requirement) -> None:
+        """Fetch its likeliest candidate, and that one's dependencies, before the resolver asks."""
+
+        def follow() -> None:
+            wish = self._wish(requirement.name, [requirement])
+            for candidate in islice(self.matches(requirement.name, [requirement], wish), 1):
+                for dependency in dependencies(
+                    self._choices.with_extras(candidate, requirement.extras), self._choices
+                ):
+                    self._guess(dependency)
+
+        if (
+            key := self.identify(requirement)
+        ) not in self._guessed and requirement.name not in self._choices.git:
+            self._guessed.add(key)
+            self._choices.shelf.index.ahead(follow)
+
+    def identify(self, requirement_or_candidate: Requirement | Candidate) -> str:
+        name, extras = requirement_or_candidate.name, requirement_or_candidate.extras
+        return f"{name}[{','.join(sorted(extras))}]" if extras else name
+
+    def get_preference(
+        self,
+        identifier: str,
+        resolutions: Mapping[str, Candidate],
+        candidates: Mapping[str, Iterator[Candidate]],
+        information: Mapping[str, Iterator[Any]],
+        backtrack_causes: Sequence[Any],
+    ) -> tuple[bool, bool, bool, bool, bool, str]:
+        asking = [each.requirement for each in information[identifier]]
+        specifiers = [each.specifier for each in (*asking, *self._bounds.get(identifier, ()))]
+        in_conflict = any(
+            identifier in (cause.requirement.name, cause.parent and cause.parent.name)
+            for cause in backtrack_causes
+        )
+        # What many packages share comes late, once their bounds on it are known.
+        shared = any(each.parent for each in asking)
+        return (
+            identifier != "torch",
+            identifier not in FAMILY,
+            not any(map(is_exact, specifiers)),
+            not in_conflict,
+            shared,
+            identifier,
+        )
+
+    def find_matches(
+        self,
+        identifier: str,
+        requirements: Mapping[str, Iterator[Requirement]],
+        incompatibilities: Mapping[str, Iterator[Candidate]],
+    ) -> Callable[[], Iterator[Candidate]]:
+        asking = list(requirements[identifier])
+        return partial(self._viable, asking, set(incompatibilities[identifier]))
+
+    def _viable(self, asking: list[Requirement], refused: set[Candidate]) -> Iterator[Candidate]:
+        if not asking:
+            return
+        name, extras = asking[0].name, asking[0].extras
+        for base in self.matches(name, asking, self._wishes.get(name) or self._wish(name, asking)):
+            if (candidate := self._choices.with_extras(base, extras)) not in refused:
+                yield candidate
+
+    def matches(
+        self, name: str, asking: Sequence[Requirement], wish: Wish, *, keep: bool = True
+    ) -> Iterator[Candidate]:
+        if name == PYTHON:
+            return
+        if same := next((each.same_as for each in asking if each.same_as), None):
+            pool: Iterable[Candidate] = [same]
+        else:
+            pool = self._choices.in_order(name, wish, keep=keep)
+        bounds = self._bounds.get(name, [])
+        specifiers = [each.specifier for each in (*asking, *bounds) if each.specifier]
+        first: Candidate | None = None
+        unusual, count = [], 0
+        for candidate in pool:
+            if not (candidate.git or all(bound.admits(candidate.version) for bound in bounds)):
+                continue
+            if not all(self.is_satisfied_by(each, candidate) for each in asking):
+                continue
+            if candidate.offer and candidate.offer.needs_asking_for and not (candidate.build or same):
+                unusual.append(candidate)
+                continue
+            first = first or candidate
+            if candidate.build or candidate.released >= first.released - _LOOK_BACK:
+                yield candidate
+                if (count := count + 1) == MOST_VERSIONS:
+                    return
+        if not first:
+            # As in pip: a pre-release when nothing else fits, a yanked file only for an exact pin.
+            pinned = any(map(is_exact, specifiers))
+            yield from (each for each in unusual if pinned or not (each.offer and each.offer.file.yanked))
+
+    def is_satisfied_by(self, requirement: Requirement, candidate: Candidate) -> bool:
+        if requirement.same_as:
+            return candidate is requirement.same_as
+        if requirement.build:
+            return candidate.build is requirement.build
+        if requirement.compiles and candidate.build and (parent := requirement.parent):
+            prebuilt = self._choices.family.prebuilt(
+                parent.name, parent.version, candidate.build, self._choices.python
+            )
+            if not (prebuilt or self._compilers.can_build_for(candidate.build)):
+                return False
+        # A checkout's version often can't be read without running it.
+        return bool(candidate.git) or admits(requirement.specifier, candidate.version)
+
+    def get_dependencies(self, candidate: Candidate) -> Iterator[Requirement]:
+        if candidate in self._dependencies:
+            yield from self._dependencies[candidate]
+            return
+        found = []
+        stream = dependencies(candidate, self._choices)
+        if candidate.build and candidate.name != "torch":
+            found.append(next(stream))
+            yield found[0]
+        rest = [*map(self._substituted, stream), *self._learned(candidate)]
+        for requirement in rest:
+            self._guess(requirement)
+        self._dependencies[candidate] = found + rest
+        yield from rest
+
+    def _learned(self, candidate: Candidate) -> Iterator[Requirement]:
+        for demand in self._beside:
+            name, newest = demand.beside or ("", "")
+            if (
+                name == candidate.name
+                and not candidate.extras
+                and version_of(candidate.version) <= version_of(newest)
+            ):
+                yield Requirement(demand.name, demand.specifier, parent=candidate, why=demand.why)

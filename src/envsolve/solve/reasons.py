@@ -1,0 +1,222 @@
+"""Why each thing in a lock is what it is."""
+
+from collections.abc import Iterator
+
+from envsolve.facts.hazards import obstacles
+from envsolve.facts.migrations import migrations
+from envsolve.facts.torch_builds import TorchBuild, builds
+from envsolve.lock import Reason, Toolchain
+from envsolve.solve.candidates import Candidate
+from envsolve.solve.dating import authors_torch
+from envsolve.solve.demands import Firmness
+from envsolve.solve.explain import cards
+from envsolve.solve.needs import unmet
+from envsolve.solve.search import Outcome, Search
+from envsolve.solve.stacks import allowed_by_flags
+from envsolve.solve.versions import admits, admits_python, has_ceiling, series, version_of, without_local
+
+
+def _sentence(text: str) -> str:
+    return text.rstrip(".")
+
+
+def _against(search: Search, build: TorchBuild, chosen: Outcome) -> str | None:
+    """What rules a build out, or makes it worse than the chosen one."""
+    if found := obstacles(build, search.request.target):
+        return _sentence(found[0].why)
+    best = min(
+        search.judge.stacks(build), key=lambda stack: (len(stack.blockers), len(stack.rules)), default=None
+    )
+    if best and best.blockers:
+        return best.blockers[0].why
+    if best and len(best.rules) > len(chosen.attempt.stack.rules):
+        rule = min(best.rules - chosen.attempt.stack.rules)
+        return str(next(need for need in search.judge.evidence.view().needs if need.rule == rule))
+    return None
+
+
+def _for_torch(search: Search, outcome: Outcome, build: TorchBuild) -> Reason:
+    request, anchor = search.request, search.ranking.anchor
+    pin = without_local(authors_torch(request.profile))
+    origin = next(
+        (str(each.origin) for each in request.profile.declared if each.name == "torch" and each.specifier), ""
+    )
+    runs = f"runs on {cards(request.target)}"
+    if request.options.torch:
+        return Reason("torch", f"--torch {request.options.torch}; this build {runs}", "--torch")
+    if has_ceiling(pin) and admits(pin, build.version):
+        return Reason("torch", f"the authors name torch{pin}, and this build {runs}", origin)
+    start = (
+        f"the authors' {anchor.version}"
+        if has_ceiling(pin)
+        else f"{anchor.version}, current at {search.era.day}"
+    )
+    if series(anchor.version) == series(build.version) and admits(pin, build.version):
+        return Reason(
+            "torch", f"the series that was current at {search.era.day} ({search.era.why}); it {runs}", origin
+        )
+    # The build that just missed explains the choice best.
+    here, there = version_of(build.version), version_of(anchor.version)
+    unreachable = "pytorch" in search.family.outages
+    between = [
+        each
+        for each in builds(request.target.platform)
+        if allowed_by_flags(each, request.options)
+        and (each.cuda or not request.target.gpus)
+        and not (unreachable and each.source == "pytorch")
+        and series(each.version) != series(build.version)
+        and min(here, there) <= version_of(each.version) <= max(here, there)
+    ]
+    runner_up = between[-1 if here > there else 0] if between else None
+    bounds = (
+        str(each)
+        for each in outcome.resolution.requirements["torch"]
+        if each.parent and (each.specifier or each.compiles)
+    )
+    because = (runner_up and _against(search, runner_up, outcome)) or next(bounds, None)
+    where = " on PyPI" * (unreachable or request.options.torch_from == "pypi")
+    why = f"the nearest{where} to {start} that fits the code and {runs}"
+    return Reason("torch", f"{why}; {because}" if because else why, origin)
+
+
+def _for_python(search: Search, outcome: Outcome, build: TorchBuild | None) -> Reason:
+    profile, python, usual = search.request.profile, outcome.attempt.stack.python, search.ranking.usual_python
+    origin = str(profile.python_origin or "")
+    if search.request.options.python:
+        return Reason("python", "as asked", "--python")
+    if profile.python and python == usual and admits_python(profile.python, python):
+        return Reason("python", f"the authors name Python {profile.python}", origin)
+    if python == usual:
+        return Reason("python", f"the one in common use at {search.era.day}")
+    start = f"the nearest to {usual} ({'which the authors name' if profile.python else 'usual for code of this date'})"
+    if build and usual not in build.pythons:
+        return Reason(
+            "python", f"{start} for which torch {build.version} and the other packages exist", origin
+        )
+    if needs := unmet(outcome.attempt.view.needs, {"python": usual}):
+        return Reason("python", f"{start} that fits: {needs[0]}", str(needs[0].origin))
+    return Reason("python", f"{start} among those with wheels for the most of the versions wanted", origin)
+
+
+def _for_package(search: Search, outcome: Outcome, candidate: Candidate) -> Reason:
+    name, found, choices = candidate.name, outcome.resolution, outcome.attempt.choices
+    own = [each for each in outcome.demands if each.name == name and not each.beside]
+    asking = found.requirements[name]
+    root = next((each for each in own if each.installs), None)
+    parents = sorted({each.parent.name for each in asking if each.parent} - {name})
+    wanted = root.why if root else f"needed by {', '.join(parents[:3])}{' and others' * (len(parents) > 3)}"
+    origin = root.origin if root else ""
+    replaced = sorted(other for other, winner in search.lessons.stand_ins.items() if winner == name)
+    wanted += f"; it also stands in for {', '.join(replaced)}, which would overwrite its files" * bool(
+        replaced
+    )
+    if candidate.git:
+        source, release = candidate.git
+        return Reason(
+            name,
+            f"{wanted}; {source.ref or 'the default branch'} of {source.url} as of {release.committed}",
+            origin,
+        )
+
+    lost = [
+        each for each in outcome.dropped if each.demand.name == name and each.demand.firmness == Firmness.PIN
+    ]
+    if lost := [each for each in lost if not each.demand.admits(candidate.version)]:
+        return Reason(name, f"{lost[0].demand.why}, relaxed: {lost[0].because}", lost[0].demand.origin)
+    if candidate.build:
+        return Reason(name, f"{wanted}; belongs with torch {candidate.build.label}", origin)
+    wish = found.wishes[name]
+    if (
+        next(outcome.provider.matches(name, asking, wish, keep=False), candidate) is not candidate
+        and choices.leanings.kept.get(name) == candidate.version
+    ):
+        return Reason(name, f"{wanted}; kept from the earlier lock", origin)
+    if pin := next(
+        (each for each in own if each.firmness >= Firmness.PIN and has_ceiling(each.specifier)), None
+    ):
+        return Reason(name, pin.why, pin.origin)
+    if (
+        (named := outcome.attempt.wanted.preferred.get(name))
+        and has_ceiling(named.specifier)
+        and admits(without_local(named.specifier), candidate.version)
+    ):
+        return Reason(name, f"{wanted}; the authors had {name}{named.specifier}", str(named.origin))
+
+    free = (
+        each
+        for each in choices.in_order(name, wish, keep=False)
+        if not (each.offer and each.offer.needs_asking_for)
+    )
+    first = next(free, candidate)
+    if first is not candidate:
+        if bound := next((each for each in own if not each.admits(first.version)), None):
+            return Reason(name, f"{wanted}; {bound.why}", bound.origin or origin)
+        needed = next((str(each) for each in asking if not admits(each.specifier, first.version)), None)
+        return Reason(name, f"{wanted}; {needed or f'{first} conflicts with the other packages'}", origin)
+    if candidate.released > wish.day:
+        return Reason(
+            name,
+            f"{wanted}; the first after {wish.day} with a wheel for Python {choices.python.python}",
+            origin,
+        )
+    within = f" within {', '.join(wish.advice)}, as suits older code" * bool(
+        wish.advice and wish.day > search.era.day
+    )
+    return Reason(name, f"{wanted}; the newest at {wish.day}{within}", origin)
+
+
+def _for_rules(search: Search, outcome: Outcome) -> Iterator[Reason]:
+    for rule in sorted(outcome.rules):
+        migration = migrations()[rule]
+        site = next(each for each in outcome.attempt.view.profile.sites if each.rule == rule)
+        why = f"{site.origin} {migration.problem}. {migration.summary} {migration.caution}"
+        yield Reason(rule, why.strip(), str(site.origin))
+
+
+def reasons(
+    search: Search, outcome: Outcome, toolchain: Toolchain | None, min_driver: str | None
+) -> Iterator[Reason]:
+    torch = outcome.resolution.chosen.get("torch")
+    build = torch.build if torch else None
+    yield _for_python(search, outcome, build)
+    if build:
+        yield _for_torch(search, outcome, build)
+        if min_driver:
+            why = f"the oldest that runs CUDA {build.cuda} and knows {cards(search.request.target)}"
+            yield Reason("driver", why, "cuda.yaml")
+    if toolchain and toolchain.nvcc:
+        source = (
+            "this machine's own toolkit" if toolchain.system_nvcc else "conda-forge's nearest to torch's CUDA"
+        )
+        yield Reason("nvcc", f"{source}; builds for {toolchain.arch_list}", "--nvcc" * toolchain.system_nvcc)
+    if toolchain and toolchain.gcc:
+        suits = f", and one that nvcc {toolchain.nvcc} accepts" * bool(toolchain.nvcc)
+        yield Reason("gcc", f"old enough to accept old code{suits}", "source_builds.yaml")
+    yield from _for_rules(search, outcome)
+    for candidate in outcome.resolution.chosen.values():
+        if candidate is not torch:
+            yield _for_package(search, outcome, candidate)
+
+
+def warnings(search: Search, outcome: Outcome) -> Iterator[str]:
+    """What the lock leaves undone."""
+    wanted, chosen = outcome.attempt.wanted, outcome.resolution.chosen
+    for name, why in search.lessons.unreachable.items():
+        if name in wanted.git:
+            yield f"{name} is NOT in this lock, and code that imports it will fail. {why} Lock again when it can be reached."
+    for imported in wanted.unresolved:
+        yield f"{imported.origins[0]} imports {imported.module}, which no known package provides. Name its package with --with."
+    for each in outcome.dropped:
+        if each.demand.installs and each.demand.name not in chosen:
+            yield f"{each.demand.why}, which is left out: {each.because}."
+        elif each.demand.beside and each.demand.beside[0] in chosen:
+            yield f"{each.demand.why}; that can't be had here."
+    versions = {name: each.version for name, each in chosen.items()} | {
+        "python": outcome.attempt.stack.python
+    }
+    corners = [need for need in unmet(outcome.attempt.view.needs, versions) if need.rule not in outcome.rules]
+    for need in {need.why: need for need in reversed(corners)}.values():
+        yield f"{need}. The main code doesn't seem to reach it, so it is left as it is."
+    if search.shelf.undated:
+        yield "The index lists no upload times, so dates were taken from inside the archives and may be off."
+    yield from outcome.warnings

@@ -1,0 +1,322 @@
+"""Holding a resolution against the packages' own files. What it learns binds the next resolution."""
+
+from collections.abc import Collection, Iterator
+from datetime import timedelta
+from functools import partial
+
+from msgspec import Struct, field
+from packaging.utils import canonicalize_name
+
+from envsolve.facts import api, packages, system
+from envsolve.index.records import File
+from envsolve.profile import Profile, Use
+from envsolve.solve.candidates import Candidate
+from envsolve.solve.choices import Choices
+from envsolve.solve.demands import Demand, Firmness, Wanted
+from envsolve.solve.needs import Need
+from envsolve.solve.provider import Resolution
+from envsolve.solve.shelf import YEAR, Shelf
+from envsolve.solve.versions import admits, version_of
+
+# Packages released closer together than this were used together, and aren't read.
+_CONTEMPORARY = timedelta(days=270)
+
+
+class Lessons(Struct):
+    needs: list[Need] = field(default_factory=list)  # of the repo's code
+    demands: list[Demand] = field(default_factory=list)  # between packages
+    passed_over: set[tuple[str, str]] = field(default_factory=set)  # (module, package that lacks it)
+    provided: dict[str, str] = field(default_factory=dict)  # module -> package, where only its files said so
+    stand_ins: dict[str, str] = field(default_factory=dict)
+    unreachable: dict[str, str] = field(default_factory=dict)  # git package -> why
+
+    def __len__(self) -> int:
+        return sum(len(getattr(self, name)) for name in self.__struct_fields__)
+
+
+def _within(path: str, module: str) -> bool:
+    return path == module or path.startswith(f"{module}.")
+
+
+def _lacking(shelf: Shelf, file: File, module: str, names: Collection[str]) -> frozenset[str]:
+    return (
+        shelf.index.missing_names(file, names)
+        if shelf.index.provides(file, module)
+        else frozenset({module, *names})
+    )
+
+
+def range_with(
+    shelf: Shelf, candidate: Candidate, module: str, names: Collection[str]
+) -> tuple[str, frozenset[str]]:
+    """The range next to the candidate whose wheels have the names, and the names that none seems to have.
+
+    Probes at doubling distances and then bisects, so it reads a few wheels of hundreds. Any Python's will do.
+    """
+    here = version_of(candidate.version.partition("+")[0])
+    shelved = [
+        (release.version, wheels[-1])
+        for release in shelf.releases(candidate.name)
+        if (
+            wheels := [
+                file for file in release.files if file.is_wheel and not file.yanked and shelf.in_time(file)
+            ]
+        )
+        and version_of(release.version) != here
+        and not version_of(release.version).is_prerelease
+    ]
+    older = [each for each in reversed(shelved) if version_of(each[0]) < here]
+    sides = (older, [each for each in shelved if version_of(each[0]) > here])
+    probes = [
+        (step, side)
+        for side in sides
+        for step in sorted({min(2**power, len(side)) - 1 for power in range(12)})
+        if side
+    ]
+    probes.sort(key=lambda probe: probe[0])
+    assert candidate.offer
+    lacks = partial(_lacking, shelf, module=module, names=names)
+    nowhere = lacks(candidate.offer.file)
+    for step, side in probes:
+        shelf.index.ahead(partial(lacks, side[step][1]))
+    for step, side in probes:
+        if not (nowhere := nowhere & lacks(side[step][1])):
+            break
+    if nowhere == lacks(candidate.offer.file):
+        return "", nowhere
+    for step, side in probes:
+        if lacks(side[step][1]) <= nowhere:
+            bad, good = step // 2 if step > 1 else -1, step
+            bad = bad if bad >= 0 and not lacks(side[bad][1]) <= nowhere else -1
+            while good - bad > 1:
+                middle = (good + bad) // 2
+                bad, good = (bad, middle) if lacks(side[middle][1]) <= nowhere else (middle, good)
+            return (
+                f"<{side[bad][0] if bad >= 0 else here}" if side is older else f">={side[good][0]}"
+            ), nowhere
+    return "", lacks(candidate.offer.file)
+
+
+class Review:
+    def __init__(
+        self, profile: Profile, wanted: Wanted, choices: Choices, found: Resolution, lessons: Lessons
+    ) -> None:
+        self._profile = profile
+        self._wanted = wanted
+        self._choices = choices
+        self._shelf = choices.shelf
+        self._found = found
+        self._lessons = lessons
+        self.warnings: list[str] = []
+
+    def learn(self) -> bool:
+        """Whether the resolution has to be done again."""
+        before = len(self._lessons)
+        self._one_of_each_rival()
+        if len(self._lessons) == before:
+            imports = [
+                (module, each)
+                for module, name in self._wanted.providers.items()
+                if (each := self._readable(name))
+            ]
+            dated = [each for each in self._found.chosen.values() if self._is_outpaced(each)]
+            for module, candidate in imports:
+                self._shelf.index.ahead(partial(self._missing_from, candidate, module))
+            for candidate in dated:
+                self._shelf.index.ahead(partial(self._uses_of, candidate))
+            self._find_providers()
+            for module, candidate in imports:
+                self._check_import(module, candidate)
+            for candidate in dated:
+                self._check_neighbours(candidate)
+            self._keep_up_with_torch()
+        return len(self._lessons) > before
+
+    def _readable(self, name: str) -> Candidate | None:
+        """The measured packages are bounded by their tables, and need no reading."""
+        candidate = self._found.chosen.get(self._lessons.stand_ins.get(name, name))
+        return (
+            candidate
+            if candidate and candidate.offer and name not in api.measured_packages().values()
+            else None
+        )
+
+    def _uses(self, module: str) -> list[Use]:
+        return [use for use in self._profile.uses if use.reached and _within(use.path, module)]
+
+    def _missing_from(self, candidate: Candidate, module: str) -> frozenset[str]:
+        assert candidate.offer
+        if not candidate.is_wheel and self._choices.metadata(candidate).languages:
+            return frozenset()  # its modules may exist only once it is compiled
+        return _lacking(self._shelf, candidate.offer.file, module, {use.path for use in self._uses(module)})
+
+    def _add(self, demand: Demand) -> None:
+        if demand not in self._lessons.demands:
+            self._lessons.demands.append(demand)
+
+    def _one_of_each_rival(self) -> None:
+        for name in self._found.chosen:
+            group = [each for each in (name, *packages.rivals(name)) if each in self._found.chosen]
+            if len(group) > 1 and not set(group) & self._lessons.stand_ins.keys():
+                winner = min(group, key=self._claim)
+                self._lessons.stand_ins |= dict.fromkeys(set(group) - {winner}, winner)
+
+    def _claim(self, name: str) -> tuple[bool, bool, int, bool, str]:
+        """The user's choice; else the fullest of those that something really asks for by name."""
+        own = [each for each in self._wanted.demands if each.name == name and each.installs]
+        named = any(each.parent for each in self._found.requirements[name]) or any(
+            each.firmness == Firmness.UNUSED for each in own
+        )
+        needed = named or any(use.path in system.rivals().need_a_display for use in self._profile.uses)
+        order = system.rivals().fullest_first
+        rank = order.index(name) if name in order else len(order)
+        return not any(each.origin == "--with" for each in own), not needed, rank, not own, name
+
+    def _find_providers(self) -> None:
+        """An import that no table knows may be in a package that the authors list."""
+        listed = sorted({each.name for each in self._wanted.demands if each.installs and each.origin})
+        unused = [
+            each
+            for name in listed
+            if name not in self._wanted.providers.values() and (each := self._readable(name))
+        ]
+        for imported in self._wanted.unresolved:
+            for candidate in unused:
+                if candidate.offer and self._shelf.index.provides(candidate.offer.file, imported.module):
+                    self._lessons.provided.setdefault(imported.module, candidate.name)
+
+    def _dependencies(self, candidate: Candidate) -> Iterator[Candidate]:
+        for name, asking in self._found.requirements.items():
+            if name != candidate.name and any(
+                each.parent and each.parent.name == candidate.name for each in asking
+            ):
+                yield self._found.chosen[name]
+
+    def _check_import(self, module: str, candidate: Candidate) -> None:
+        missing = self._missing_from(candidate, module)
+        if not missing:
+            return
+        index = self._shelf.index
+        if module in missing and any(
+            each.offer and index.provides(each.offer.file, module) for each in self._dependencies(candidate)
+        ):
+            return  # a metapackage
+        uses = self._uses(module)
+        specifier, nowhere = range_with(self._shelf, candidate, module, {use.path for use in uses})
+        if module in nowhere:
+            self._lessons.passed_over.add((module, candidate.name))
+            return
+        origins = {use.path: use.origins[0] for use in reversed(uses)}
+        origins.setdefault(
+            module, next(each.origins[0] for each in self._profile.imports if each.module == module)
+        )
+        if specifier:
+            name = min(missing - nowhere)
+            need = Need(candidate.name, specifier, origins[name], f"uses {name}")
+            if need not in self._lessons.needs:
+                self._lessons.needs.append(need)
+        else:
+            self.warnings += [
+                f"{origins[name]} uses {name}, which {candidate} lacks; no release that was read has all that the code uses."
+                for name in sorted(nowhere)[:3]
+            ]
+
+    def _is_outpaced(self, candidate: Candidate) -> bool:
+        """Whether it may import a name that a much newer neighbour has dropped."""
+        if not candidate.is_wheel or candidate.name == "torch":
+            return False
+        neighbours = [*self._dependencies(candidate), *filter(None, [self._found.chosen.get("torch")])]
+        # Up to the era, the authors had the same pair; unless a pin holds this one back.
+        held_back = any(
+            each.name == candidate.name and each.firmness == Firmness.PIN for each in self._wanted.demands
+        )
+        horizon = (
+            max(candidate.released, candidate.released if held_back else self._shelf.era) + _CONTEMPORARY
+        )
+        uses_torch = (
+            any(each.name == "torch" for each in neighbours[:-1])
+            or candidate.name in self._wanted.providers.values()
+        )
+        return (
+            any(
+                each.released > horizon
+                and (each.name != "torch" or (uses_torch and not candidate.offer.release.binary))
+                for each in neighbours
+            )
+            if candidate.offer
+            else False
+        )
+
+    def _uses_of(self, candidate: Candidate) -> dict[str, str]:
+        assert candidate.offer
+        own = [module for module, name in self._wanted.providers.items() if name == candidate.name]
+        modules = {use.path for module in own for use in self._uses(module)} | set(own)
+        entry = modules or packages.modules_of(candidate.name)[:1] or [candidate.name.replace("-", "_")]
+        return self._shelf.index.import_time_uses(candidate.offer.file, entry)
+
+    def _check_neighbours(self, candidate: Candidate) -> None:
+        uses = self._uses_of(candidate)
+        by_module: dict[str, set[str]] = {}
+        for path in uses:
+            parts = path.split(".")
+            by_module.setdefault(
+                ".".join(parts[: 1 + (parts[0] in packages.namespace_packages())]), set()
+            ).add(path)
+        for module, paths in sorted(by_module.items()):
+            known = (*packages.providers(module), canonicalize_name(module))
+            other = next((self._found.chosen[name] for name in known if name in self._found.chosen), None)
+            if other and other is not candidate and other.released > candidate.released:
+                for path, specifier in self._dropped_by(other, module, paths):
+                    why = f"{candidate} imports {path} ({uses[path]}), which needs {other.name} {specifier}"
+                    self._add(
+                        Demand(
+                            other.name,
+                            Firmness.INFERRED,
+                            "",
+                            why,
+                            specifier,
+                            beside=(candidate.name, candidate.version),
+                        )
+                    )
+
+    def _dropped_by(self, other: Candidate, module: str, paths: set[str]) -> Iterator[tuple[str, str]]:
+        if other.name in api.measured_packages().values():
+            for path in sorted(paths):
+                if (available := api.availability(path)) and not admits(available.specifier, other.version):
+                    yield path, available.specifier
+        elif (
+            other.offer
+            and other.is_wheel
+            and (missing := _lacking(self._shelf, other.offer.file, module, paths) & paths)
+        ):
+            specifier, nowhere = range_with(self._shelf, other, module, paths)
+            if specifier and missing - nowhere:
+                yield min(missing - nowhere), specifier
+
+    def _keep_up_with_torch(self) -> None:
+        torch = self._found.chosen.get("torch")
+        for asked in self._found.requirements.get("torch", ()):
+            source = asked.parent
+            if not (
+                torch
+                and source
+                and source.offer
+                and asked.to_build
+                and self._choices.metadata(source).languages
+            ):
+                continue
+            releases = self._shelf.releases(source.name, torch.released)
+            current = [
+                each.version
+                for each in releases
+                if each.released
+                and each.released <= torch.released
+                and version_of(each.version).major == version_of(source.version).major
+            ]
+            if (
+                source.released < torch.released - YEAR
+                and current
+                and version_of(current[-1]) > version_of(source.version)
+            ):
+                why = f"{source} is compiled against {torch}, and is over a year older"
+                self._add(Demand(source.name, Firmness.INFERRED, "", why, f">={current[-1]}"))

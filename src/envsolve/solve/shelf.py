@@ -1,0 +1,127 @@
+"""Which releases of a package install on a Python, and in what order to try them."""
+
+from bisect import bisect_right
+from collections.abc import Callable, Iterator
+from datetime import date, timedelta
+
+from msgspec import Struct
+
+from envsolve.index.records import File, Release
+from envsolve.solve.interpreter import Interpreter
+from envsolve.solve.sources import PackageIndex
+from envsolve.solve.versions import version_of
+
+YEAR = timedelta(days=365)
+
+
+class Offer(Struct, frozen=True):
+    """A release, with the one file that would be installed."""
+
+    release: Release
+    file: File
+    source: str = "pypi"
+    last_resort: bool = False  # the source of a compiled project that has wheels in other releases
+
+    @property
+    def version(self) -> str:
+        return self.release.version
+
+    @property
+    def needs_asking_for(self) -> bool:
+        return self.file.yanked or version_of(self.version).is_prerelease
+
+
+class Shelf:
+    def __init__(self, index: PackageIndex, era: date, cutoff: date | None) -> None:
+        self.index = index
+        self.era = era
+        self.cutoff = cutoff
+        self.undated: set[str] = set()  # packages whose dates had to be estimated
+        self._offers: dict[tuple[int, Interpreter], tuple[list[Release], list[Offer]]] = {}
+
+    def releases(self, name: str, as_of: date | None = None, source: str = "pypi") -> list[Release]:
+        return self.index.releases(name, max(self.era, as_of or self.era), source)
+
+    def published(self, name: str, accepts: Callable[[str], bool]) -> list[Release]:
+        """The releases that a range admits. A range that admits none may be newer than the cached page."""
+        for as_of in (None, date.max):
+            if found := [release for release in self.releases(name, as_of) if accepts(release.version)]:
+                return found
+        return []
+
+    def in_time(self, file: File) -> bool:
+        return not (self.cutoff and file.uploaded and file.uploaded > self.cutoff)
+
+    def best_wheel(self, release: Release, python: Interpreter) -> File | None:
+        ranked = [
+            (file.yanked, rank, file.filename, file)
+            for file in release.files
+            if file.is_wheel
+            and (rank := python.rank(file))
+            and self.in_time(file)
+            and python.satisfies(file.requires_python)
+        ]
+        # Among equal tags, installers take the highest build number.
+        return (
+            max((each for each in ranked if each[:2] == min(ranked)[:2]), default=[None])[-1]
+            if ranked
+            else None
+        )
+
+    def offers(self, name: str, python: Interpreter, as_of: date | None = None) -> list[Offer]:
+        """Oldest version first."""
+        releases = self.releases(name, as_of)
+        key = (id(releases), python)  # a fresher page is another list; each is kept, so no id is reused
+        if key not in self._offers:
+            self._offers[key] = (releases, list(self._installable(releases, python)))
+        return self._offers[key][1]
+
+    def _installable(self, releases: list[Release], python: Interpreter) -> Iterator[Offer]:
+        wheels = [self.best_wheel(release, python) for release in releases]
+        compiled_here = any(wheel and release.binary for wheel, release in zip(wheels, releases, strict=True))
+        for release, wheel in zip(releases, wheels, strict=True):
+            if wheel:
+                yield Offer(release, wheel)
+                continue
+            # Wheels for other Pythons only, or a date long before this Python, mean that it won't compile.
+            too_old = release.released is not None and release.released < python.released - YEAR
+            if compiled_here and (release.binary or too_old):
+                continue
+            for file in sorted(release.files, key=lambda file: file.filename):
+                if not file.is_wheel and self.in_time(file) and python.satisfies(file.requires_python):
+                    yield Offer(release, file, last_resort=compiled_here or release.binary)
+                    break
+
+    def date_of(self, name: str, offer: Offer) -> date:
+        if offer.release.released:
+            return offer.release.released
+        if offer.source == "pypi":
+            self.undated.add(name)
+        return self.index.built(offer.file) or date.max
+
+    def nearest_first(self, name: str, offers: list[Offer], wanted: date) -> list[Offer]:
+        """What was current on the day, then older, then newer; sources that would have to compile come last."""
+        if all(offer.release.released for offer in offers):
+            # A late patch of an old series is as current as the newer series that came before it.
+            current = (
+                max((n for n, offer in enumerate(offers) if self.date_of(name, offer) <= wanted), default=-1)
+                + 1
+            )
+        else:
+            current = bisect_right(offers, wanted, key=lambda offer: self.date_of(name, offer))
+        older = offers[:current][::-1]
+        in_time = [offer for offer in older if (offer.release.released or wanted) <= wanted]
+        ordered = [
+            *in_time,
+            *(offer for offer in older if (offer.release.released or wanted) > wanted),
+            *offers[current:],
+        ]
+        ordered.sort(key=lambda offer: offer.last_resort)
+        if ordered and not ordered[0].file.is_wheel and (first := ordered[0].release.released):
+            low, high = min(first, wanted) - YEAR / 2, max(first, wanted) + YEAR / 2
+            ordered.sort(
+                key=lambda offer: (
+                    not (offer.file.is_wheel and low <= (offer.release.released or first) <= high)
+                )
+            )
+        return ordered

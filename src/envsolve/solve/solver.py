@@ -1,0 +1,177 @@
+"""The stage's entry point: search, add the toolchain and the conda layer, and write it all down as a Lock."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+
+from msgspec.structs import replace
+
+from envsolve.errors import NoEnvironment
+from envsolve.facts import system
+from envsolve.facts.hazards import oldest_driver
+from envsolve.facts.torch_builds import TorchBuild
+from envsolve.index.records import CondaConflict
+from envsolve.lock import CondaPackage, Lock, Package, Toolchain, Torch
+from envsolve.solve import reasons
+from envsolve.solve.candidates import Candidate
+from envsolve.solve.needs import edits_for
+from envsolve.solve.search import Attempt, Outcome, Request, Search
+from envsolve.solve.sources import CondaIndex, PackageIndex
+from envsolve.solve.versions import version_of
+
+
+def solve(
+    request: Request,
+    index: PackageIndex,
+    conda: CondaIndex,
+    notify: Callable[[str], None] = lambda message: None,
+) -> Lock:
+    """Raises NoEnvironment when nothing fits, and lets the indexes' IndexUnreachable through."""
+    search = Search(request, index, conda, notify)
+    search.on_attempt = lambda attempt: _guess_conda_layer(request, attempt, conda)
+    outcome = search.run()
+    view, chosen = outcome.attempt.view, outcome.resolution.chosen
+    build = chosen["torch"].build if "torch" in chosen else None
+
+    packages = [_locked(search, outcome, candidate, build) for candidate in chosen.values()]
+    toolchain = _toolchain(search, outcome, packages, build)
+    needs = [
+        need
+        for each in packages
+        for need in system.system_needs(each.name, each.version, request.target.platform)
+    ]
+    runtime = _runtime_specs(request, outcome.attempt.stack.python, needs, conda)
+    has_headers = any(name.startswith("nvidia-cusparse") for name in chosen)
+    compilers = search.compilers.conda_specs(toolchain, has_library_headers=has_headers) if toolchain else []
+    layer = _conda_layer(request, runtime, compilers, conda)
+
+    min_driver = oldest_driver(build, request.target) if build else None
+    providers = outcome.attempt.wanted.providers
+    present = {
+        module for module, name in providers.items() if search.lessons.stand_ins.get(name, name) in chosen
+    }
+    unresolved = {each.module for each in outcome.attempt.wanted.unresolved} | (providers.keys() - present)
+    return Lock(
+        project=request.profile.project,
+        target=request.target,
+        options=request.options,
+        python=next(each.version for each in layer if each.name == "python"),
+        torch=build and Torch(build.version, build.variant, build.source, build.cuda, build.sass),
+        min_driver=min_driver,
+        toolchain=toolchain,
+        packages=tuple(packages),
+        conda=tuple(layer),
+        edits=edits_for(view.profile, outcome.rules),
+        extensions=tuple(view.extensions),
+        package_roots=request.profile.package_roots,
+        imports=tuple(sorted(present)),
+        unresolved=tuple(sorted(unresolved)),
+        reasons=tuple(reasons.reasons(search, outcome, toolchain, min_driver)),
+        warnings=tuple(
+            dict.fromkeys(
+                [*reasons.warnings(search, outcome), *(need.why for need in needs if not need.conda)]
+            )
+        ),
+        notes=request.profile.notes,
+    )
+
+
+def _locked(search: Search, outcome: Outcome, candidate: Candidate, build: TorchBuild | None) -> Package:
+    asked = [
+        each
+        for requirements in outcome.resolution.requirements.values()
+        for each in requirements
+        if each.parent and each.parent.name == candidate.name != each.name
+    ]
+    requires = tuple(sorted({each.name for each in asked if not each.to_build}))
+    to_build = tuple(sorted({each.name for each in asked if each.to_build}))
+    if candidate.git:
+        source, release = candidate.git
+        pinned = replace(source, ref=release.commit)
+        return Package(
+            candidate.name, candidate.version, "git", git=pinned, requires=requires, build_requires=to_build
+        )
+    offer = candidate.offer
+    assert offer
+    if build and "torch" in to_build:
+        offer = (
+            search.family.prebuilt(candidate.name, candidate.version, build, outcome.attempt.choices.python)
+            or offer
+        )
+    digest = search.shelf.index.sha256(offer.file)
+    to_build = () if offer.file.is_wheel else to_build
+    return Package(
+        candidate.name, offer.version, offer.source, offer.file.filename, digest, None, requires, to_build
+    )
+
+
+def _toolchain(
+    search: Search, outcome: Outcome, packages: Sequence[Package], build: TorchBuild | None
+) -> Toolchain | None:
+    extensions = outcome.attempt.view.extensions
+    built = {
+        each.name: outcome.attempt.choices.metadata(outcome.resolution.chosen[each.name]).languages
+        for each in packages
+        if not each.is_wheel
+    }
+    if not extensions and not any(built.values()):
+        return None
+    with_cuda = any(each.kind in ("cuda", "ffi") for each in extensions) or any(
+        "cuda" in each for each in built.values()
+    )
+    return search.compilers.choose(
+        build, with_cuda=with_cuda, at_run_time=any(each.jit for each in extensions)
+    )
+
+
+def _runtime_specs(
+    request: Request, python: str, needs: Iterable[system.SystemNeed], conda: CondaIndex | None
+) -> list[str]:
+    # Where conda-forge has no uv, the install script falls back on pip.
+    installer = ["uv"] if not conda or conda.versions("uv") else []
+    interpreter = (
+        f"python {request.options.python or python}.* *_cp*"
+        if version_of(python).minor >= 13
+        else f"python {request.options.python or python}.*"
+    )
+    return sorted({interpreter, *installer, *(spec for need in needs for spec in need.conda)})
+
+
+def _guess_conda_layer(request: Request, attempt: Attempt, conda: CondaIndex) -> None:
+    conda.ahead()
+
+
+def _kept_builds(request: Request, specs: Sequence[str]) -> Iterator[str]:
+    """The earlier lock's builds, if it was solved for the same Python and holds all that is asked for now."""
+    earlier = {each.name: each for each in request.previous.conda} if request.previous else {}
+    if all(spec.split()[0] in earlier for spec in specs) and not request.upgrade & earlier.keys():
+        for each in _closure(earlier, specs):
+            yield f"{each.name} =={each.version} {each.build}"
+
+
+def _closure(packages: Mapping[str, CondaPackage], specs: Iterable[str]) -> list[CondaPackage]:
+    import re
+
+    reached: dict[str, CondaPackage] = {}
+    waiting = list(specs)
+    for spec in waiting:
+        name = re.split(r"[\s\[=<>!]", spec, maxsplit=1)[0]
+        if name in packages and name not in reached:
+            reached[name] = packages[name]
+            waiting += packages[name].depends
+    return list(reached.values())
+
+
+def _conda_layer(
+    request: Request, runtime: list[str], compilers: list[str], conda: CondaIndex
+) -> list[CondaPackage]:
+    specs = [*runtime, *compilers]
+    for pins in dict.fromkeys([tuple(_kept_builds(request, specs)), ()]):
+        try:
+            layer = conda.solve([*specs, *pins])
+            break
+        except CondaConflict as conflict:
+            causes = str(conflict).splitlines()[:12]
+    else:
+        verdict = f"conda-forge has no {request.target.platform} packages that meet {', '.join(specs)}."
+        raise NoEnvironment(verdict, causes, ["Try another --python, or --refresh if the listing is old."])
+    needed = {each.name for each in _closure({each.name: each for each in layer}, runtime)}
+    return [replace(each, build_only=each.name not in needed) for each in layer]

@@ -1,0 +1,46 @@
+"""All that the solver knows of the outside world."""
+
+from collections.abc import Callable, Collection, Sequence
+from datetime import date
+from typing import Protocol
+
+from envsolve.index.records import File, GitRelease, Metadata, Release
+from envsolve.lock import CondaPackage
+from envsolve.profile import GitSource
+
+
+class PackageIndex(Protocol):
+    def ahead(self, job: Callable[[], object]) -> None:
+        """Run a guess at what will be needed, in the background or not at all."""
+
+    def releases(self, name: str, as_of: date, source: str = "pypi") -> list[Release]:
+        """Oldest version first, and complete at least up to `as_of`."""
+
+    def outage(self, source: str, name: str) -> str | None:
+        """Why a source other than PyPI can't be reached; None if it can."""
+
+    def metadata(self, file: File) -> Metadata: ...
+
+    def sha256(self, file: File) -> str: ...
+
+    def built(self, file: File) -> date | None:
+        """The day stamped inside the archive, for indexes that list no upload times."""
+
+    def provides(self, file: File, module: str) -> bool: ...
+
+    def missing_names(self, file: File, names: Collection[str]) -> frozenset[str]:
+        """Those of the dotted names that the wheel provably lacks."""
+
+    def import_time_uses(self, file: File, modules: Collection[str]) -> dict[str, str]:
+        """Names from other packages that importing these modules needs, each with its file and line."""
+
+    def git_release(self, source: GitSource, as_of: date) -> GitRelease: ...
+
+
+class CondaIndex(Protocol):
+    def ahead(self, specs: Sequence[str] = ()) -> None: ...
+
+    def versions(self, name: str) -> list[str]: ...
+
+    def solve(self, specs: Sequence[str]) -> list[CondaPackage]:
+        """Raises CondaConflict when nothing fits."""
