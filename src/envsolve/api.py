@@ -7,12 +7,9 @@ from datetime import date
 from pathlib import Path
 
 from msgspec.structs import replace
-from packaging.specifiers import InvalidSpecifier, SpecifierSet
 
 from envsolve import catalog
 from envsolve.errors import EnvsolveError, IndexUnreachable, InputError, NoEnvironment
-from envsolve.facts import cuda
-from envsolve.facts.system import pythons
 from envsolve.host import make_target
 from envsolve.index.client import IndexClient
 from envsolve.index.conda import CondaClient
@@ -20,8 +17,8 @@ from envsolve.lock import Lock, Options
 from envsolve.lockfile import read_lock
 from envsolve.profile import Profile
 from envsolve.solve import solver
+from envsolve.solve.options import checked
 from envsolve.solve.search import Request
-from envsolve.solve.versions import series
 from envsolve.target import Target
 
 __all__ = [
@@ -76,32 +73,6 @@ def scan(source: str | Path, *, offline: bool = False, refresh: bool = False) ->
 def target(gpus: Sequence[str] = (), driver: str | None = None, platform: str | None = None) -> Target:
     """The machine to lock for, named as on the command line. With no `gpus`, this one."""
     return make_target(gpus, driver, platform)
-
-
-def checked(options: Options) -> Options:
-    """The options in canonical form. Raises InputError for one that makes no sense."""
-    python, torch, nvcc = options.python, options.torch, options.nvcc
-    if python and not (re.fullmatch(r"3\.\d+(\.\d+)?", python) and series(python) in pythons()):
-        raise InputError(f"--python {python} is not one of {', '.join(pythons())}.")
-    if torch:
-        torch = torch.strip().removeprefix("torch").strip()
-        if re.fullmatch(r"\d+(\.\d+)?", torch):
-            torch = f"=={torch}.*"
-        elif torch[:1].isdecimal():
-            torch = f"=={torch}"
-        try:
-            torch = str(SpecifierSet(torch))
-        except InvalidSpecifier:
-            raise InputError(
-                f"--torch {options.torch} is not a version or a range such as '>=1.8,<2'."
-            ) from None
-    if nvcc:
-        nvcc = series(nvcc) if re.fullmatch(r"\d+(\.\d+){1,2}", nvcc) else nvcc
-        if not re.fullmatch(r"\d+\.\d+", nvcc) or not cuda.nvcc_architectures(nvcc):
-            raise InputError(
-                f"--nvcc {options.nvcc} is not a CUDA toolkit that envsolve knows, such as 11.8."
-            )
-    return replace(options, torch=torch or None, nvcc=nvcc, extra=tuple(sorted(set(options.extra))))
 
 
 def solve(

@@ -97,6 +97,7 @@ class Lock(Struct, frozen=True, kw_only=True):
     package_roots: tuple[str, ...] = ()
     imports: tuple[str, ...] = ()  # third-party modules that must import
     unresolved: tuple[str, ...] = ()
+    relaxed: tuple[str, ...] = ()  # the authors' requirements that it doesn't meet: "numpy==1.13.3"
     reasons: tuple[Reason, ...] = ()
     warnings: tuple[str, ...] = ()  # gaps that the lock leaves, shown again after the install
     notes: tuple[str, ...] = ()

@@ -50,3 +50,9 @@ def read_lock(path: Path) -> Lock:
         return loads(file.read_bytes(), str(file))
     except OSError as error:
         raise InputError(f"Can't read {file}: {error.strerror}. `envsolve for` writes it.") from None
+
+
+def find_lock(checkout: Path) -> Path:
+    """Where a lock is when nobody says: in the checkout, or in the default --out there or here."""
+    folders = (checkout, checkout / "envsolve-out", Path("envsolve-out"))
+    return next((folder for folder in folders if (folder / LOCK_NAME).is_file()), checkout) / LOCK_NAME

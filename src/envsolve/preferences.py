@@ -9,6 +9,7 @@ import msgspec
 from msgspec import Struct, field
 
 from envsolve.errors import InputError
+from envsolve.lock import Options
 
 _LARGEST = 2**20
 
@@ -17,7 +18,7 @@ class Preferences(Struct, frozen=True, rename="kebab", forbid_unknown_fields=Tru
     """Named as the flags of `envsolve for` are. A checkout is untrusted, so none is a path or an index."""
 
     gpu: str | tuple[str, ...] = ()
-    driver: str | int | None = None
+    driver: str | None = None
     platform: str | None = None
     python: str | None = None
     torch: str | None = None
@@ -30,6 +31,18 @@ class Preferences(Struct, frozen=True, rename="kebab", forbid_unknown_fields=Tru
     @property
     def gpus(self) -> tuple[str, ...]:
         return (self.gpu,) if isinstance(self.gpu, str) else self.gpu
+
+    @property
+    def options(self) -> Options:
+        return Options(
+            self.python,
+            self.torch,
+            self.torch_from or "auto",
+            self.as_of,
+            self.extra,
+            self.nvcc,
+            not self.no_edits,
+        )
 
 
 def read_preferences(folder: Path) -> Preferences:
@@ -51,6 +64,10 @@ def read_preferences(folder: Path) -> Preferences:
         except UnicodeError:
             raise InputError(f"{file} is not UTF-8, as TOML has to be. Save it again as UTF-8.") from None
         except (ValueError, AttributeError, RecursionError, msgspec.ValidationError) as error:
-            hint = ' Put versions in quotes: python = "3.10".' if "`float`" in str(error) else ""
+            hint = (
+                ' Put versions in quotes: python = "3.10".'
+                if "got `float`" in str(error) or "got `int`" in str(error)
+                else ""
+            )
             raise InputError(f"{file}: {error}.{hint}") from None
     return Preferences()

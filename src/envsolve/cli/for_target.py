@@ -60,15 +60,14 @@ def command(
     from envsolve import api
     from envsolve.cli import summary
     from envsolve.preferences import Preferences, read_preferences
+    from envsolve.solve.options import checked
 
     if offline and refresh:
         raise api.InputError("--offline and --refresh exclude each other.")
     checkout = api.local_checkout(target)
     kept = read_preferences(checkout) if checkout else Preferences()
-    machine = api.target(
-        gpu or kept.gpus, driver or (str(kept.driver) if kept.driver else None), platform or kept.platform
-    )
-    options = api.checked(
+    machine = api.target(gpu or kept.gpus, driver or kept.driver, platform or kept.platform)
+    options = checked(
         api.Options(
             python=python or kept.python,
             torch=torch or kept.torch,

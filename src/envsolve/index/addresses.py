@@ -46,7 +46,7 @@ def package_url(package: Package) -> str:
     from envsolve.index.client import IndexClient
 
     tag = package.filename.rpartition("-")[2]
-    platform = next((name for word, name in _PLATFORM_OF_TAG.items() if word in tag), "linux-64")
+    platform: Platform = next((name for word, name in _PLATFORM_OF_TAG.items() if word in tag), "linux-64")
     with IndexClient(platform) as index:
         for as_of in (date.min, date.max):  # the cached page first
             for release in index.releases(package.name, as_of, package.source):

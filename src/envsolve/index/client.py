@@ -42,6 +42,25 @@ class _Page(Struct, array_like=True):
         )
 
 
+# On Python 3.11, `ast.parse` fails when threads interleave in it, so one thread analyses at a time.
+_PARSING = threading.Lock()
+
+
+class _Interleaved:
+    """A wheel that lets other analyses run while it waits for the network."""
+
+    def __init__(self, wheel: "RemoteWheel") -> None:
+        self._wheel = wheel
+        self.names: Collection[str] = wheel.names
+
+    def read(self, name: str) -> bytes:
+        _PARSING.release()
+        try:
+            return self._wheel.read(name)
+        finally:
+            _PARSING.acquire()
+
+
 class IndexClient:
     def __init__(
         self,
@@ -139,7 +158,8 @@ class IndexClient:
             from envsolve.index.remote_zip import check_hash
 
             check_hash(file, hashlib.sha256(answer.body).hexdigest())
-            return read_sdist(file.filename, answer.body)
+            with _PARSING:
+                return read_sdist(file.filename, answer.body)
 
         def fetch() -> tuple[Metadata, date]:
             found = self._http.get(file.url, read, headers={"Accept-Encoding": "identity"})
@@ -202,7 +222,9 @@ class IndexClient:
         def look() -> frozenset[str]:
             from envsolve.index.surface import missing_names
 
-            return frozenset(missing_names(self._wheel(file), names))
+            wheel = _Interleaved(self._wheel(file))
+            with _PARSING:
+                return frozenset(missing_names(wheel, names))
 
         if not file.is_wheel or not names:
             return frozenset()
@@ -212,7 +234,9 @@ class IndexClient:
         def look() -> dict[str, str]:
             from envsolve.index.surface import import_time_uses
 
-            uses = import_time_uses(self._wheel(file), sorted(modules))
+            wheel = _Interleaved(self._wheel(file))
+            with _PARSING:
+                uses = import_time_uses(wheel, sorted(modules))
             return {use.path: f"{use.file}:{use.line}" for use in reversed(uses)}
 
         if not file.is_wheel:
@@ -223,7 +247,8 @@ class IndexClient:
         def look() -> GitRelease:
             from envsolve.index.git import read_release
 
-            return read_release(source, as_of, offline=self._http.offline, refresh=self._refresh)
+            with _PARSING:
+                return read_release(source, as_of, offline=self._http.offline, refresh=self._refresh)
 
         return self._once(("git", source, as_of), look)
 

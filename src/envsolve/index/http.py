@@ -4,7 +4,7 @@ import hashlib
 import time
 from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any, TypeVar
-from urllib.parse import urlsplit
+from urllib.parse import unquote, urlsplit
 
 from msgspec import Struct
 
@@ -50,8 +50,6 @@ class Http:
 
     def trust(self, url: str) -> None:
         """Send this address's credentials to its host, and to no other."""
-        from urllib.parse import unquote
-
         parts = urlsplit(url)
         if parts.username:
             self._logins[_origin(url)] = (unquote(parts.username), unquote(parts.password or ""))

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 from datetime import date
-from urllib.parse import urljoin
+from urllib.parse import unquote, urldefrag, urljoin, urlsplit
 
 import msgspec
 from packaging.version import InvalidVersion, Version
@@ -47,8 +47,6 @@ def _listed_in_html(answer: Answer) -> list[_Listed]:
         raise Garbled("its page was cut short")
     listed = []
     for link in RepositoryPage.from_html(answer.body, base_url=answer.url).links:
-        from urllib.parse import unquote, urldefrag, urlsplit
-
         url, fragment = urldefrag(link.url)
         algorithm, _, digest = fragment.partition("=")
         attributes = {key: str(value) for key, value in link.attrs.items()}

@@ -51,7 +51,7 @@ class Choices:
         self._orders: dict[tuple[str, Wish, bool, int], list[Offer]] = {}
 
     def wish(self, name: str, requirements: Sequence[Requirement]) -> Wish:
-        wish = wish_for(name, requirements, self.shelf.era, self.base, self._today)
+        wish = wish_for(name, requirements, self.leanings.authors, self.shelf.era, self.base, self._today)
         project = git_project(name) if name in self.git else None
         if self.builds and (
             (project and project.builds_against_torch) or "torch" in source_builds.prerequisites(name)

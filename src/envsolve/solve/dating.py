@@ -1,6 +1,6 @@
 """The day whose versions each package should have."""
 
-from collections.abc import Iterable
+from collections.abc import Container, Sequence
 from datetime import date
 
 from msgspec import Struct
@@ -45,11 +45,14 @@ def era_of(profile: Profile, as_of: date | None, today: date, platform: Platform
     return era
 
 
-def wish_for(name: str, requirements: Iterable[Requirement], era: date, base: date, today: date) -> Wish:
+def wish_for(
+    name: str, requirements: Sequence[Requirement], pinned: Container[str], era: date, base: date, today: date
+) -> Wish:
     """As old as its oldest dependent allows, since new packages state their minimums and old ones can't
     state their maximums; but within a year of its newest dependent, since not every minimum is stated."""
     written = [each.parent.released if each.parent else era for each in requirements] or [era]
     days = [min(max(day, base), today) for day in written]
     floor = max(days) - YEAR
-    advice = sorted({horizon.specifier for horizon in horizons(name, min(written))})
+    held_back = [each.parent.released for each in requirements if each.parent and each.parent.name in pinned]
+    advice = sorted({horizon.specifier for horizon in horizons(name, min([era, *held_back]))})
     return Wish(max(min(days), floor), tuple(advice), floor if max(days) > base else date.min)

@@ -1,7 +1,9 @@
 """What the root of the resolution asks for, and how firmly."""
 
-from collections.abc import Iterator, Mapping
+import re
+from collections.abc import Iterator, Mapping, Sequence
 from enum import IntEnum
+from urllib.parse import parse_qs, urlsplit
 
 from msgspec import Struct
 from packaging.markers import Marker
@@ -9,11 +11,12 @@ from packaging.utils import canonicalize_name
 
 from envsolve.errors import InputError
 from envsolve.facts import packages, source_builds
-from envsolve.lock import Options
+from envsolve.lock import Options, Package
 from envsolve.profile import Declared, GitSource, Import, Profile
-from envsolve.solve.interpreter import Interpreter
+from envsolve.solve.interpreter import Interpreter, interpreter_for
 from envsolve.solve.needs import Need
-from envsolve.solve.versions import admits, parse_requirement, without_local
+from envsolve.solve.versions import admits, admits_python, parse_requirement, series, without_local
+from envsolve.target import Target
 
 
 class Firmness(IntEnum):
@@ -80,8 +83,6 @@ def _from_flags(options: Options, git: dict[str, GitSource], python: Interpreter
 
 
 def git_source(url: str) -> GitSource:
-    from urllib.parse import parse_qs, urlsplit
-
     parts = urlsplit(url.removeprefix("git+"))
     if not url.startswith("git+") or parts.password:
         raise InputError("--with takes a name from an index, or NAME @ git+URL without a password.")
@@ -177,3 +178,33 @@ def wanted_by(
         if demand.installs and project and project.name == demand.name:
             git.setdefault(demand.name, GitSource(project.url, "", project.subdirectory))
     return Wanted(tuple(demands), preferred, git, providers, tuple(unresolved))
+
+
+def unmet_declarations(
+    profile: Profile, target: Target, python: str, locked: Sequence[Package]
+) -> dict[str, str]:
+    """The authors' requirements that these versions don't meet, as PEP 508 text, each with its origin."""
+    interpreter = interpreter_for(series(python), target.platform, target.glibc)
+    by_name = {package.name: package for package in locked}
+    unmet = {}
+    if not admits_python(profile.python or "", series(python)):
+        unmet[f"python{profile.python}"] = str(profile.python_origin or "")
+    for each in profile.declared:
+        if (
+            each.role == "main"
+            and not each.preference
+            and interpreter.applies(Marker(each.marker) if each.marker else None)
+        ):
+            package = by_name.get(each.name)
+            if each.git:
+                moved = (
+                    package
+                    and package.git
+                    and re.fullmatch("[0-9a-f]{7,40}", each.git.ref)
+                    and not package.git.ref.startswith(each.git.ref)
+                )
+                if moved or not (package and package.git and package.git.url == each.git.url):
+                    unmet[f"{each.name} @ git+{each.git.url}@{each.git.ref or 'HEAD'}"] = str(each.origin)
+            elif not (package and (package.git or admits(without_local(each.specifier), package.version))):
+                unmet[f"{each.name}{each.specifier}"] = str(each.origin)
+    return dict(sorted(unmet.items()))

@@ -48,7 +48,7 @@ def first_that_runs(target: Target, options: Options) -> str | None:
     offered = [each for each in builds(target.platform) if options.torch_from in ("auto", each.source)]
     build = next((each for each in offered if not obstacles(each, replace(target, driver=None))), None)
     where = " on PyPI" * (options.torch_from == "pypi")
-    return build and f"The first torch build{where} that runs on {cards(target)} is {build.label}."
+    return f"The first torch build{where} that runs on {cards(target)} is {build.label}." if build else None
 
 
 def _about_the_machine(judge: Judge) -> Iterator[str]:

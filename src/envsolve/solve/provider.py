@@ -212,7 +212,7 @@ class Provider(AbstractProvider[Requirement, Candidate, str]):
         else:
             pool = self._choices.in_order(name, wish, keep=keep)
         bounds = self._bounds.get(name, [])
-        specifiers = [each.specifier for each in (*asking, *bounds) if each.specifier]
+        specifiers = [each.specifier for each in asking] + [each.specifier for each in bounds]
         first: Candidate | None = None
         unusual, count = [], 0
         for candidate in pool:

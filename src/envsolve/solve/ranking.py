@@ -43,7 +43,7 @@ class Ranking:
         self._variant = local_tag(authors_torch(profile))
         self._pins = {
             each.name: without_local(each.specifier)
-            for each in sorted(profile.declared[::-1], key=lambda each: not each.preference)
+            for each in reversed(sorted(profile.declared, key=lambda each: each.preference))  # noqa: C413 - the first of equals wins
             if each.name in FAMILY and each.role == "main" and each.specifier
         }
         known = builds(target.platform)

@@ -159,8 +159,13 @@ def _for_package(search: Search, outcome: Outcome, candidate: Candidate) -> Reas
             f"{wanted}; the first after {wish.day} with a wheel for Python {choices.python.python}",
             origin,
         )
-    within = f" within {', '.join(wish.advice)}, as suits older code" * bool(
-        wish.advice and wish.day > search.era.day
+    within = "".join(
+        f", and {advice} as suits older code"
+        for advice in wish.advice
+        if any(
+            not admits(advice, each.version) and (each.released or wish.day) < wish.day
+            for each in choices.shelf.releases(name)
+        )
     )
     return Reason(name, f"{wanted}; the newest at {wish.day}{within}", origin)
 
@@ -204,6 +209,8 @@ def warnings(search: Search, outcome: Outcome) -> Iterator[str]:
     for name, why in search.lessons.unreachable.items():
         if name in wanted.git:
             yield f"{name} is NOT in this lock, and code that imports it will fail. {why} Lock again when it can be reached."
+    for name in sorted(search.lessons.not_worth_building - chosen.keys()):
+        yield f"{name} is left out: it would have to be compiled, and no main code imports it. Add it with --with {name}."
     for imported in wanted.unresolved:
         yield f"{imported.origins[0]} imports {imported.module}, which no known package provides. Name its package with --with."
     for each in outcome.dropped:

@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from envsolve.solve.choices import FAMILY, Choices
 from envsolve.solve.demands import Demand, Firmness
-from envsolve.solve.provider import Conflict, Resolution
+from envsolve.solve.provider import Conflict, Provider, Resolution
 
 MOST_RESOLUTIONS = 60  # for one Python
 _TRIALS = 4  # suspects tried, for one conflict
@@ -72,8 +72,8 @@ def _describe(conflict: Conflict, demand: Demand) -> str:
 
 
 class _Search:
-    def __init__(self, resolve: Callable[[Sequence[Demand]], Resolution]) -> None:
-        self._resolve = resolve
+    def __init__(self, provider: Callable[[Sequence[Demand]], Provider]) -> None:
+        self._provider = provider
         self._tried: dict[frozenset[Demand], Resolution | Conflict] = {}
 
     @property
@@ -84,7 +84,7 @@ class _Search:
         key = frozenset(demands)
         if key not in self._tried:
             try:
-                self._tried[key] = self._resolve(demands)
+                self._tried[key] = self._provider(demands).resolve()
             except Conflict as conflict:
                 self._tried[key] = conflict
         return self._tried[key]
@@ -111,10 +111,10 @@ def _culprit(active: Sequence[Demand], conflict: Conflict, search: _Search) -> D
 
 
 def resolve_giving_way(
-    demands: Sequence[Demand], resolve: Callable[[Sequence[Demand]], Resolution]
+    demands: Sequence[Demand], provider: Callable[[Sequence[Demand]], Provider]
 ) -> tuple[Resolution, list[Demand], list[Dropped]]:
     """The resolution, the demands that it meets, and the others. Raises Conflict if the HARD ones clash."""
-    search, active, dropped = _Search(resolve), list(demands), []
+    search, active, dropped = _Search(provider), list(demands), []
     while isinstance(outcome := search(active), Conflict):
         culprit = None if search.spent else _culprit(active, outcome, search)
         if not culprit:

@@ -29,6 +29,7 @@ class Lessons(Struct):
     provided: dict[str, str] = field(default_factory=dict)  # module -> package, where only its files said so
     stand_ins: dict[str, str] = field(default_factory=dict)
     unreachable: dict[str, str] = field(default_factory=dict)  # git package -> why
+    not_worth_building: set[str] = field(default_factory=set)
 
     def __len__(self) -> int:
         return sum(len(getattr(self, name)) for name in self.__struct_fields__)
@@ -113,6 +114,7 @@ class Review:
         """Whether the resolution has to be done again."""
         before = len(self._lessons)
         self._one_of_each_rival()
+        self._leave_out_unused_builds()
         if len(self._lessons) == before:
             imports = [
                 (module, each)
@@ -171,6 +173,23 @@ class Review:
         order = system.rivals().fullest_first
         rank = order.index(name) if name in order else len(order)
         return not any(each.origin == "--with" for each in own), not needed, rank, not own, name
+
+    def _leave_out_unused_builds(self) -> None:
+        """A compilation is the likeliest step to fail, so none is made for a package that nothing uses."""
+        firm = {
+            each.name for each in self._wanted.demands if each.installs and each.firmness == Firmness.HARD
+        }
+        for name, candidate in self._found.chosen.items():
+            asked_for = name in firm or any(
+                each.parent and each.parent.name != name for each in self._found.requirements[name]
+            )
+            if asked_for or candidate.is_wheel or packages.loaded_indirectly(name):
+                continue
+            metadata = self._choices.metadata(candidate)
+            if metadata.languages and not any(
+                each.module in metadata.modules for each in self._wanted.unresolved
+            ):
+                self._lessons.not_worth_building.add(name)
 
     def _find_providers(self) -> None:
         """An import that no table knows may be in a package that the authors list."""

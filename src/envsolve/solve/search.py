@@ -84,7 +84,7 @@ class Search:
         )
         self.lessons = Lessons()
         self.judge = Judge(Evidence(profile), target, options, self.compilers)
-        self.on_attempt: Callable[[Attempt], None] = lambda attempt: None
+        self._conda = conda
         self._groups: list[tuple[Cost, Stack, list[TorchBuild]]] = []
 
     def run(self) -> Outcome:
@@ -164,6 +164,7 @@ class Search:
             msgspec.structs.replace(demand, name=names.get(demand.name, demand.name))
             for demand in (*wanted.demands, *self.lessons.demands, *self._of_the_code(view, stack))
             if demand.name not in self.lessons.unreachable
+            and not (demand.firmness == Firmness.UNUSED and demand.name in self.lessons.not_worth_building)
         ]
         authors = {name: without_local(each.specifier) for name, each in wanted.preferred.items()}
         authors |= {each.name: each.specifier for each in reversed(demands) if each.firmness == Firmness.PIN}
@@ -213,14 +214,12 @@ class Search:
             if attempt.unmet or len(failures) == MOST_ATTEMPTS:
                 failures.append((attempt, None))
                 break
-            self.on_attempt(attempt)
+            self._conda.ahead()
             provider = partial(Provider, attempt.choices, self.compilers, stand_ins=self.lessons.stand_ins)
             try:
-                found, held, dropped = resolve_giving_way(
-                    attempt.demands, lambda demands, make=provider: make(demands).resolve()
-                )  # type: ignore[misc]
-            except Conflict as conflict:
-                failures.append((attempt, conflict))
+                found, held, dropped = resolve_giving_way(attempt.demands, provider)
+            except Conflict as error:
+                failures.append((attempt, error))
                 continue
             versions = {name: each.version for name, each in found.chosen.items()} | {
                 "python": attempt.stack.python

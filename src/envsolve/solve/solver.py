@@ -1,5 +1,6 @@
 """The stage's entry point: search, add the toolchain and the conda layer, and write it all down as a Lock."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 
 from msgspec.structs import replace
@@ -12,8 +13,9 @@ from envsolve.index.records import CondaConflict
 from envsolve.lock import CondaPackage, Lock, Package, Toolchain, Torch
 from envsolve.solve import reasons
 from envsolve.solve.candidates import Candidate
+from envsolve.solve.demands import unmet_declarations
 from envsolve.solve.needs import edits_for
-from envsolve.solve.search import Attempt, Outcome, Request, Search
+from envsolve.solve.search import Outcome, Request, Search
 from envsolve.solve.sources import CondaIndex, PackageIndex
 from envsolve.solve.versions import version_of
 
@@ -26,7 +28,6 @@ def solve(
 ) -> Lock:
     """Raises NoEnvironment when nothing fits, and lets the indexes' IndexUnreachable through."""
     search = Search(request, index, conda, notify)
-    search.on_attempt = lambda attempt: _guess_conda_layer(request, attempt, conda)
     outcome = search.run()
     view, chosen = outcome.attempt.view, outcome.resolution.chosen
     build = chosen["torch"].build if "torch" in chosen else None
@@ -43,6 +44,7 @@ def solve(
     compilers = search.compilers.conda_specs(toolchain, has_library_headers=has_headers) if toolchain else []
     layer = _conda_layer(request, runtime, compilers, conda)
 
+    python = next(each.version for each in layer if each.name == "python")
     min_driver = oldest_driver(build, request.target) if build else None
     providers = outcome.attempt.wanted.providers
     present = {
@@ -53,8 +55,8 @@ def solve(
         project=request.profile.project,
         target=request.target,
         options=request.options,
-        python=next(each.version for each in layer if each.name == "python"),
-        torch=build and Torch(build.version, build.variant, build.source, build.cuda, build.sass),
+        python=python,
+        torch=Torch(build.version, build.variant, build.source, build.cuda, build.sass) if build else None,
         min_driver=min_driver,
         toolchain=toolchain,
         packages=tuple(packages),
@@ -64,6 +66,7 @@ def solve(
         package_roots=request.profile.package_roots,
         imports=tuple(sorted(present)),
         unresolved=tuple(sorted(unresolved)),
+        relaxed=tuple(unmet_declarations(request.profile, request.target, python, packages)),
         reasons=tuple(reasons.reasons(search, outcome, toolchain, min_driver)),
         warnings=tuple(
             dict.fromkeys(
@@ -135,10 +138,6 @@ def _runtime_specs(
     return sorted({interpreter, *installer, *(spec for need in needs for spec in need.conda)})
 
 
-def _guess_conda_layer(request: Request, attempt: Attempt, conda: CondaIndex) -> None:
-    conda.ahead()
-
-
 def _kept_builds(request: Request, specs: Sequence[str]) -> Iterator[str]:
     """The earlier lock's builds, if it was solved for the same Python and holds all that is asked for now."""
     earlier = {each.name: each for each in request.previous.conda} if request.previous else {}
@@ -148,8 +147,6 @@ def _kept_builds(request: Request, specs: Sequence[str]) -> Iterator[str]:
 
 
 def _closure(packages: Mapping[str, CondaPackage], specs: Iterable[str]) -> list[CondaPackage]:
-    import re
-
     reached: dict[str, CondaPackage] = {}
     waiting = list(specs)
     for spec in waiting:

@@ -1,5 +1,6 @@
 """Version ranges, parsed once, and their wording."""
 
+import re
 from functools import cache
 
 from packaging.requirements import InvalidRequirement, Requirement
@@ -35,8 +36,6 @@ def admits_python(specifier: str, python: str) -> bool:
 @cache
 def parse_requirement(line: str) -> Requirement | None:
     """None for a line that makes no sense even with the slips of old metadata mended."""
-    import re
-
     for text in (
         line,
         re.sub(r"([<>]=?|~=)\s*([\w.]+?)\.?\*", r"\1\2", line),

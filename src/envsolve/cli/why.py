@@ -1,0 +1,83 @@
+"""`envsolve why`: how a package and its version got into a lock."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option
+
+from envsolve.cli.console import print_json, say
+
+if TYPE_CHECKING:
+    from envsolve.lock import Lock
+
+
+def command(
+    name: Annotated[
+        str, Argument(help="A package, an import name, python, driver, nvcc, gcc or an edit's rule.")
+    ],
+    lock: Annotated[
+        Path | None,
+        Option("--lock", "--out", help="The lock or its folder. Default: here, else envsolve-out."),
+    ] = None,
+    as_json: Annotated[bool, Option("--json", help="Print one JSON object.")] = False,
+) -> None:
+    """Tell how a package and its version got into the lock."""
+    import difflib
+
+    from packaging.utils import canonicalize_name
+
+    from envsolve.cli.summary import versions
+    from envsolve.errors import InputError
+    from envsolve.facts.packages import providers
+    from envsolve.lockfile import find_lock, read_lock
+
+    locked = read_lock(lock or find_lock(Path()))
+    known = {each.name: each.version for each in locked.conda} | versions(locked)
+    known |= {edit.rule: "" for edit in locked.edits}
+    subject = next(
+        (each for each in (name, canonicalize_name(name), *providers(name)) if each in known), None
+    )
+    if not subject:
+        if gap := next(
+            (each for each in locked.warnings if f" {name}," in each or each.startswith(f"{name} ")), None
+        ):
+            raise InputError(f"{name} is not in the lock. {gap}")
+        close = difflib.get_close_matches(name, known, 3)
+        raise InputError(f"{name} is not in the lock." + f" Did you mean {' or '.join(close)}?" * bool(close))
+    reasons = [each for each in locked.reasons if each.subject == subject]
+    chains = _chains(locked, subject)
+    if as_json:
+        listed = [{"why": each.why, "origin": each.origin} for each in reasons]
+        print_json({"name": subject, "version": known[subject], "reasons": listed, "chains": chains})
+        return
+    say(f"{subject} {known[subject]}".strip(), "bold")
+    for reason in reasons:
+        say(f"  {reason.why}" + f" ({reason.origin})" * (reason.origin not in reason.why))
+    if not reasons:
+        users = [
+            each.name for each in locked.conda if any(spec.split()[0] == subject for spec in each.depends)
+        ]
+        purpose = (
+            "to compile with"
+            if any(each.build_only for each in locked.conda if each.name == subject)
+            else "as a system library or installer"
+        )
+        say(f"  from conda-forge, {purpose}" + f"; needed by {', '.join(users)}" * bool(users))
+    for chain in chains:
+        say(f"  {' -> '.join(chain)}")
+    for edit in locked.edits:
+        if edit.rule == subject:
+            say(f"  {edit.file}:{edit.line}")
+
+
+def _chains(lock: "Lock", name: str) -> list[list[str]]:
+    """The shortest way to the package from each thing that the repo or the user asks for."""
+    origins = {reason.subject: reason.origin for reason in lock.reasons}
+    paths = {name: [name]}
+    waiting = [name]
+    for child in waiting:
+        for package in lock.packages:
+            if child in (*package.requires, *package.build_requires) and package.name not in paths:
+                paths[package.name] = [package.name, *paths[child]]
+                waiting.append(package.name)
+    return [[origins[root], *path] for root, path in paths.items() if origins.get(root) and root != name]

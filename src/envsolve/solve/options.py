@@ -1,0 +1,38 @@
+"""The user's choices, checked and put in one spelling."""
+
+import re
+
+from msgspec.structs import replace
+from packaging.specifiers import InvalidSpecifier, SpecifierSet
+
+from envsolve.errors import InputError
+from envsolve.facts import cuda
+from envsolve.facts.system import pythons
+from envsolve.lock import Options
+from envsolve.solve.versions import series
+
+
+def checked(options: Options) -> Options:
+    """The options in canonical form. Raises InputError for one that makes no sense."""
+    python, torch, nvcc = options.python, options.torch, options.nvcc
+    if python and not (re.fullmatch(r"3\.\d+(\.\d+)?", python) and series(python) in pythons()):
+        raise InputError(f"--python {python} is not one of {', '.join(pythons())}.")
+    if torch:
+        torch = torch.strip().removeprefix("torch").strip()
+        if re.fullmatch(r"\d+(\.\d+)?", torch):
+            torch = f"=={torch}.*"
+        elif torch[:1].isdecimal():
+            torch = f"=={torch}"
+        try:
+            torch = str(SpecifierSet(torch))
+        except InvalidSpecifier:
+            raise InputError(
+                f"--torch {options.torch} is not a version or a range such as '>=1.8,<2'."
+            ) from None
+    if nvcc:
+        nvcc = series(nvcc) if re.fullmatch(r"\d+(\.\d+){1,2}", nvcc) else nvcc
+        if not re.fullmatch(r"\d+\.\d+", nvcc) or not cuda.nvcc_architectures(nvcc):
+            raise InputError(
+                f"--nvcc {options.nvcc} is not a CUDA toolkit that envsolve knows, such as 11.8."
+            )
+    return replace(options, torch=torch or None, nvcc=nvcc, extra=tuple(sorted(set(options.extra))))
