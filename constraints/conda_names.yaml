@@ -6,7 +6,6 @@ renamed:
   brotli-python: brotli
   dask-core: dask
   faiss: faiss-cpu
-  jupyter-core: jupyter-core
   matplotlib-base: matplotlib
   msgpack-python: msgpack
   numpy-base: numpy

@@ -89,19 +89,15 @@ def _modules() -> dict[str, tuple[str, ...]]:
 
 
 @cache
-def _patterns(words: str) -> re.Pattern[str]:
-    return re.compile("|".join(translate(word) for word in words.split()))
+def _matcher(words: str) -> tuple[frozenset[str], re.Pattern[str]]:
+    """Plain names go in a set: compiling hundreds of them would cost more than the whole table."""
+    patterns = [translate(word) for word in words.split() if "*" in word or "[" in word]
+    return frozenset(words.split()), re.compile("|".join(patterns) or "(?!)")
 
 
 def _listed(name: str, words: str) -> bool:
-    patterns, names = _split_patterns(words)
-    return name in names or bool(patterns and _patterns(patterns).match(name))
-
-
-@cache
-def _split_patterns(words: str) -> tuple[str, frozenset[str]]:
-    names = frozenset(word for word in words.split() if not set(word) & set("*?["))
-    return " ".join(word for word in words.split() if word not in names), names
+    names, pattern = _matcher(words)
+    return name in names or bool(pattern.match(name))
 
 
 def _prefixes(module: str) -> Iterable[str]:
@@ -119,6 +115,7 @@ def modules_of(distribution: str) -> tuple[str, ...]:
     return _modules().get(name) or next((p.modules for p in git_projects() if p.name == name), ())
 
 
+@cache
 def distributions() -> frozenset[str]:
     """Every PyPI name in the table."""
     return frozenset(_modules())

@@ -1,4 +1,4 @@
-"""A dependency's metadata from its build files, for an sdist or a git checkout that states it nowhere else."""
+"""A dependency's metadata from its build files, for an sdist or checkout that states it nowhere else."""
 
 import posixpath
 import re

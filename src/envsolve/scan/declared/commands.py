@@ -17,9 +17,14 @@ INSTALL = re.compile(
 _PIP = re.compile(r"pip[\d.]*|mim|pipenv|poetry|uv")
 _CONDA = re.compile(r"conda|mamba|micromamba")
 _INDEX_OPTIONS = {"-i", "--index-url", "--extra-index-url", "-f", "--find-links", "--index"}
-_PIP_VALUE_OPTIONS = _INDEX_OPTIONS | set(
-    ["-r", "--requirement", "-c", "--constraint", "-e", "--editable", "-t", "--target", "-C", "--config-settings", "--prefix", "--root", "--src", "--proxy", "--trusted-host", "--timeout", "--default-timeout", "--retries", "--cache-dir", "--no-binary", "--only-binary", "--global-option", "--install-option", "--upgrade-strategy", "--use-feature", "--use-deprecated", "--platform", "--python-version", "--python", "-p", "--progress-bar", "--hash", "--log", "--cert", "--root-user-action", "--exists-action", "--index-strategy", "--torch-backend", "--group", "--extra", "--optional", "--source"]
-)
+_PIP_VALUE_OPTIONS = _INDEX_OPTIONS | {
+    *("-r", "--requirement", "-c", "--constraint", "-e", "--editable", "-t", "--target", "-p", "--python"),
+    *("-C", "--config-settings", "--global-option", "--install-option", "--no-binary", "--only-binary"),
+    *("--prefix", "--root", "--src", "--cache-dir", "--log", "--proxy", "--trusted-host", "--cert", "--hash"),
+    *("--timeout", "--default-timeout", "--retries", "--progress-bar", "--root-user-action", "--platform"),
+    *("--upgrade-strategy", "--index-strategy", "--use-feature", "--use-deprecated", "--exists-action"),
+    *("--python-version", "--torch-backend", "--group", "--extra", "--optional", "--source"),
+}
 _CONDA_VALUE_OPTIONS = {
     "-c",
     "--channel",

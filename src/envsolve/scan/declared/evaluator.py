@@ -1,7 +1,7 @@
 """Follow a setup.py's strings, lists and dicts to its call of setup(), and run nothing.
 
 A value is a str, a bool, a list, a dict, a function's definition, or None when it is unknown. The name of a
-requirements file stands for its content: whatever is done to it (open, read, split, filter) leaves it as it is.
+requirements file stands for its content: opening, reading, splitting and filtering leave it as it is.
 """
 
 import ast

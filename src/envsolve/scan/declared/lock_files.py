@@ -30,7 +30,7 @@ def read_lock(reading: Reading, text: str) -> None:
         reading.skip(reading.place(0), "", "is not a lock that can be read")
         return
     for name, locked in [*((locked.name, locked) for locked in lock.package), *lock.default.items()]:
-        line = line_of(text, f'"{name}": {{' if lock.default else f'\nname = "{name}"'[1:] + "\nversion")
+        line = line_of(text, f'"{name}": {{' if lock.default else f'name = "{name}"\nversion')
         place = reading.place(line, preference=True)
         from_index = not locked.source or "registry" in locked.source or locked.source.get("type") == "legacy"
         if locked.version and from_index:

@@ -1,8 +1,10 @@
 """Read every source in a checkout, and weigh them against each other."""
 
+import fnmatch
 import posixpath
+import re
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -58,7 +60,8 @@ class _File:
     reading: Reading
     role: Role
     steers_only: bool
-    is_included: bool = False  # the repo's own instructions say to install it
+    is_included: bool = False  # the repo's own list says to install it
+    includes: list[str] = field(default_factory=list)
 
     @property
     def is_list(self) -> bool:
@@ -98,7 +101,7 @@ def read_declarations(checkout: Checkout) -> Declarations:
             declared.setdefault(replace(entry, origin=Origin(entry.origin.file)), entry)
     python, python_origin = _python(ranked, set_aside)
     return Declarations(
-        declared=tuple(sorted(declared.values(), key=lambda entry: entry.role != "main")),
+        declared=tuple(sorted(declared.values(), key=lambda entry: (entry.role != "main", entry.preference))),
         set_aside=tuple(sorted(set(set_aside), key=lambda note: (note.origin, note.reason))),
         python=python,
         python_origin=python_origin,
@@ -136,13 +139,16 @@ def _follow_includes(checkout: Checkout, files: dict[str, _File]) -> None:
                 kind = Format.ENVIRONMENT if path.endswith((".yml", ".yaml")) else Format.REQUIREMENTS
                 files[path] = _read(checkout, source_at(path, kind)._replace(project=file.source.project))
             target = files[path]
+            file.includes.append(path)
             role = include.place.role if file.role == "main" else file.role
             is_binding = role == "main" and (not file.source.project or file.is_included)
             if is_new or (target.source.is_variant and not target.is_included and file.is_list):
                 target.role = target.source.role if role == "main" else role
                 target.steers_only = include.place.preference and file.is_list
             # A guide names every alternative and every sub-project, so only a list's word is binding.
-            target.is_included |= is_binding and file.is_list and not file.source.is_variant
+            target.is_included |= (
+                is_binding and file.is_list and (file.is_included or not file.source.is_variant)
+            )
             if path not in weighed and (is_new or target.is_included):
                 weighed.add(path)
                 pending.append(target)
@@ -203,17 +209,22 @@ def _weigh_variants(files: list[_File]) -> None:
     has_list = any(
         file.asks for file in files if file.is_list and (file.is_included or not file.source.is_variant)
     )
-    for file in lists:
-        if file.source.is_variant and not file.is_included:
-            file.steers_only |= has_list
-            has_list = has_list or file.asks
+    variants = [file for file in lists if file.source.is_variant and not file.is_included]
+    parts = {path for file in variants for path in file.includes}
+    chosen = None if has_list else next((f for f in variants if f.asks and f.source.path not in parts), None)
+    for file in variants:
+        file.steers_only |= chosen is None or (file is not chosen and file.source.path not in chosen.includes)
 
 
 def _weigh_recipes(files: list[_File]) -> None:
     """Commands ask for packages only where no better source does; otherwise they steer versions."""
-    best = next((file for file in sorted(files, key=lambda file: file.source.format) if file.asks), None)
+    asking = [file for file in files if file.asks and (file.is_list or not file.source.is_variant)]
+    first = {file.source.format: file for file in reversed(asking)}
+    # An install script and the README complete each other; an image also holds its authors' tools.
+    best = [first[kind] for kind in (Format.SCRIPT, Format.README) if kind in first] or asking[:1]
+    has_list = any(file.is_list for file in asking)
     for file in files:
-        if best and not file.is_list and file is not best:
+        if not file.is_list and (has_list or all(file is not chosen for chosen in best)):
             file.steers_only = True
 
 
@@ -222,8 +233,13 @@ def _python(files: list[_File], set_aside: list[SetAside]) -> tuple[str | None, 
     stated = [statement for file in files if file.role == "main" for statement in file.reading.pythons]
     if not stated:
         return None, None
+    stated.sort(key=lambda statement: statement[0].startswith("==2"))
     allowed = SpecifierSet(stated[0][0])
-    exact = (s for s in stated if s[0].startswith("==") and allowed.contains(s[0][2:].replace("*", "99")))
+    exact = (
+        (specifier, origin)
+        for specifier, origin in stated
+        if (series := re.fullmatch(r"==(\d\.\d+)\.\*", specifier)) and allowed.contains(f"{series[1]}.99")
+    )
     python, origin = next(exact, stated[0])
     for other, place in stated:
         if other != python:
@@ -235,13 +251,9 @@ def _package_roots(checkout: Checkout, files: list[_File]) -> Iterator[str]:
     for file in files:
         for root in file.reading.package_roots if file.source.role == "main" else []:
             prefix = "" if root == "." else f"{root}/"
-            # Build backends find a src layout by themselves.
-            if file.source.format is Format.PYPROJECT and f"{prefix}src/__init__.py" not in checkout:
-                if any(
-                    path.startswith(f"{prefix}src/") and path.endswith("/__init__.py")
-                    for path in checkout.files
-                ):
-                    yield f"{prefix}src"
-                    continue
-            if any(path.startswith(prefix) for path in checkout.files):
+            inside = [path.removeprefix(prefix) for path in checkout.files if path.startswith(prefix)]
+            has_src_layout = "src/__init__.py" not in inside and fnmatch.filter(inside, "src/*/__init__.py")
+            if file.source.format is Format.PYPROJECT and has_src_layout:
+                yield f"{prefix}src"  # build backends find it by themselves
+            elif inside:
                 yield root

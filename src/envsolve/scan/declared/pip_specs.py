@@ -8,7 +8,7 @@ from packaging.requirements import InvalidRequirement, Requirement
 
 from envsolve.facts import packages
 from envsolve.profile import GitSource
-from envsolve.scan.declared.reading import Place, Reading, valid_specifier
+from envsolve.scan.declared.reading import ABSURD_NUMBER, Place, Reading, valid_specifier
 
 NAME = r"[A-Za-z0-9](?:[A-Za-z0-9._-]*[A-Za-z0-9])?"
 
@@ -32,6 +32,8 @@ def add_pip_spec(reading: Reading, text: str, place: Place) -> None:
         _add_location(reading, text, place, "", [])
     elif is_local(text):
         reading.skip(place, text, "is a local path, not a package to fetch")
+    elif (glued := re.fullmatch(r"([A-Za-z][\w-]*)-(\d+\.[\w.]+)", text)) and is_known(glued[1]):
+        add_pip_spec(reading, f"{glued[1]}=={glued[2]}", place)  # as pip prints what it has installed
     elif requirement := parse_requirement(text) or parse_requirement(_mend(text)):
         reading.declare(
             requirement.name,
@@ -57,6 +59,8 @@ def is_known(written: str) -> bool:
 
 
 def parse_requirement(text: str) -> Requirement | None:
+    if ABSURD_NUMBER.search(text):
+        return None
     try:
         return Requirement(text)
     except (InvalidRequirement, RecursionError):

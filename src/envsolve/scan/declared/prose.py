@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from urllib.parse import unquote
 
 from envsolve.facts import packages
-from envsolve.scan.declared.pip_specs import is_known
 from envsolve.scan.declared.reading import valid_specifier
 
 _NUMBER = r"\d{1,4}(?:\.\d{1,4}){1,3}(?:\.[x*]|\+(?:cu\d+|cpu)|\.post\d)?(?![\w%]|\.\d)"
@@ -24,6 +23,11 @@ _NEGATION = re.compile(
     r"\b(not?|never|\w+n't|cannot|incompatible|unsupported|drop\w*|deprecat\w+|bugs?|errors?|issues?|fails?)\b",
     re.IGNORECASE,
 )
+
+
+def is_package(word: str) -> bool:
+    """Most words before a number are no packages, so a sentence can name only a known one."""
+    return bool(packages.modules_of(packages.intended_name(word)))
 
 
 def badges(line: str) -> Iterator[tuple[str, str]]:
@@ -46,7 +50,9 @@ def mentions(line: str) -> Iterator[tuple[str, str]]:
                 continue
             name = packages.intended_name(found["name"])
             at_least = bool(re.search(r"(at least|minimum( of)?) $", before))
-            if is_known(name) and (specifier := valid_specifier(_specifier(found, at_least))):
+            if (name == "python" or is_package(name)) and (
+                specifier := valid_specifier(_specifier(found, at_least))
+            ):
                 yield name, specifier
 
 

@@ -14,6 +14,8 @@ from envsolve.profile import Declared, GitSource, Origin, Role, SetAside
 
 MAX_LINE_LENGTH = 20_000  # a line of hashes for every wheel of a release stays below it
 
+ABSURD_NUMBER = re.compile(r"\d{50}")  # Python refuses to convert a long enough one
+
 _STANDARD = {canonicalize_name(name) for name in sys.stdlib_module_names if name[0] != "_"} | {
     "cpickle",
     "distutils",
@@ -78,7 +80,7 @@ class Reading:
             self.state_python(specifier, place)
             return
         backport = packages.backport_marker(name)
-        why_not = packages.why_not_installable(name)
+        why_not = packages.why_not_installable(canonicalize_name(written))
         if name in _STANDARD and not backport and not git:
             self.skip(place, written, "is part of Python's standard library")
         elif why_not and not (marker and "platform" in why_not):
@@ -86,7 +88,7 @@ class Reading:
         else:
             specifier = _respell(name, specifier, misnamed=name != canonicalize_name(written))
             project = packages.git_project(name)
-            if git is None and project and project.name == name:
+            if git is None and project and project.name == name and name not in packages.distributions():
                 git, specifier = GitSource(project.url, subdirectory=project.subdirectory), ""
             self.declared.append(
                 Declared(
@@ -116,18 +118,18 @@ class Reading:
 
 def quoted(text: str) -> str:
     """Someone's text, fit for a report: short, printable and without credentials."""
-    text = re.sub(r"(?<=//)\S*@(?=[^@\s/]+(/|\s|$))", "", text[:MAX_LINE_LENGTH][:2000])
-    text = re.sub(r"(//[^\s?]*)\?\S*", r"\1", text)
+    text = re.sub(r"(?<=//)([^/\s]*|[^/:\s]*:\S*)@", "", text[:MAX_LINE_LENGTH])
+    text = re.sub(r"\?\S+", "", text)
     text = "".join(char if char.isprintable() else " " for char in text.strip())
     return f"`{text}`" if len(text) <= 100 else f"`{text[:97]}...`"
 
 
 def valid_specifier(text: str) -> str | None:
+    if ABSURD_NUMBER.search(text):
+        return None
     try:
         clauses = SpecifierSet(text.replace("===", "=="))
     except InvalidSpecifier:
-        return None
-    if re.search(r"\d{20}", text):
         return None
     return ",".join(sorted(map(str, clauses), key=lambda clause: (clause[0] != ">", clause)))
 

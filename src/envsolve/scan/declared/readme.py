@@ -9,8 +9,8 @@ from msgspec.structs import replace
 
 from envsolve.profile import Role
 from envsolve.scan.declared.commands import INSTALL, Shell, logical_lines
-from envsolve.scan.declared.pip_specs import NAME, is_known
-from envsolve.scan.declared.prose import badges, mentions
+from envsolve.scan.declared.pip_specs import NAME
+from envsolve.scan.declared.prose import badges, is_package, mentions
 from envsolve.scan.declared.reading import Place, Reading
 
 _SETUP = re.compile(
@@ -30,7 +30,8 @@ _HEADING_ROLES: dict[Role, re.Pattern[str]] = {
     ),
 }
 _OPTIONAL = re.compile(
-    r"optional|if you (want|wish|would|plan|need|encounter|get|have)|only (needed|required|used|for)|可选"
+    r"optional(?! but)|if you (want|wish|would|plan|need|encounter|get)|only (needed|required|used|for)|可选"
+    r"|(earlier|older|previous) version of (the|this|our)"
 )
 _FOR_A_DEMO = re.compile(r"\b(for|run|try|launch) (\w+ ){0,3}demo")
 _HISTORY = re.compile(r"\bnews\b|updates?\b|change ?log|what's new|citation|acknowledg|related|to-?do")
@@ -47,7 +48,8 @@ class _Line(NamedTuple):
 
 def read_readme(reading: Reading, text: str) -> None:
     shell = Shell(reading)
-    lines = list(_lines(re.sub(r"<!--(?:(?!<!--).)*?-->", _blank, text, flags=re.DOTALL)))
+    text = re.sub(r"<!--(?:(?!<!--).)*?-->", _blank, text, flags=re.DOTALL)
+    lines = list(_lines(re.sub(r"^>+ ?", "", text, flags=re.MULTILINE)))
     is_guide = bool(_SETUP.search(reading.path.rpartition("/")[2].lower()))
     in_setup = {line.number for line in lines if is_guide or any(map(_SETUP.search, line.headings))}
     has_recipe = any(line.number in in_setup and INSTALL.search(line.text) for line in lines)
@@ -77,7 +79,7 @@ def _lines(text: str) -> Iterator[_Line]:
     sections: list[tuple[int, str]] = []
     underlines: list[str] = []
     fenced = seen_title = False
-    lead = comment = ""
+    lead = comment = previous = ""
     for (number, line), (_, following) in zip(numbered, [*numbered[1:], (0, "")], strict=True):
         if re.fullmatch(rf"{_BULLET}```[^`]*", line) or re.fullmatch(r"~~~\s*\w*", line.strip()):
             fenced, comment = not fenced, ""
@@ -99,7 +101,9 @@ def _lines(text: str) -> Iterator[_Line]:
             shown = line if fenced else html.unescape(line)
             yield _Line(number, shown, fenced, titles, f"{lead} {comment}")
             if not fenced and not heading and not re.match(r"\s{4}|\t|\.\. code", line):
-                lead = line if line.endswith(":") or not INSTALL.search(line) else ""
+                continues = previous.strip() and not re.match(r"\s*([-*+|]|\d+[.)])", line)
+                lead = f"{lead[-500:]} {line}" if continues else line
+        previous = line
         if "</details>" in line:
             sections = [section for section in sections if section[0] < 7]
 
@@ -128,6 +132,8 @@ def _role(line: _Line) -> Role:
         context = f"{line.lead} {line.text.partition(' #')[2]}"
     else:
         context = f"{line.lead} {line.text}" if INSTALL.match(line.text.strip(" \t`$")) else line.text
+    if re.search(r"\b(create|venv) ", line.text):
+        return "main"  # making an environment is often called optional; its Python is not
     if _FOR_A_DEMO.search(context.lower()):
         return "demo"
     return "optional" if _OPTIONAL.search(context.lower()) else "main"
@@ -152,12 +158,16 @@ def _commands(line: _Line) -> list[str]:
 def _read_sentence(reading: Reading, line: _Line, place: Place, in_setup: bool) -> None:
     found = list(badges(line.text))
     is_item = re.match(rf"{_BULLET}\W{{0,3}}(python|pytorch|torch)", line.text, re.IGNORECASE)
-    if in_setup or (not line.is_code and (is_item or _STATES_A_NEED.search(line.text.lower()))) or re.search(r"tested|requirements|dependencies", line.lead.lower()):
+    if (
+        in_setup
+        or (not line.is_code and (is_item or _STATES_A_NEED.search(line.text.lower())))
+        or re.search(r"tested|requirements|dependencies", line.lead.lower())
+    ):
         found += mentions(line.text)
     for name, specifier in found:
         reading.declare(name, specifier, place)
     item = re.fullmatch(rf"{_BULLET}[`\[*]*({NAME})[`\]*]*(\(\S*\))?", line.text)
-    if in_setup and item and not found and is_known(item[1]) and item[1].lower() not in line.headings:
+    if in_setup and item and is_package(item[1]) and item[1].lower() not in line.headings:
         reading.declare(item[1], "", place)
 
 

@@ -80,16 +80,17 @@ def _parse(text: str) -> ast.Module | None:
 
 
 def _imports(body: list[ast.stmt]) -> Iterator[str]:
-    """What must be installed for the script to start: imports outside functions that no fallback guards."""
+    """What the script needs in order to start: imports outside functions that no fallback guards."""
     for node in body:
         modules = []
         if isinstance(node, ast.Import):
             modules = [alias.name for alias in node.names]
         elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
             modules = [node.module]
-        elif (isinstance(node, ast.If) and "__name__" in ast.dump(node.test)) or (isinstance(node, ast.Try) and all(
-            re.search(r"Raise\(|'exit'", ast.dump(handler)) for handler in node.handlers
-        )):
+        elif (isinstance(node, ast.If) and "__name__" in ast.dump(node.test)) or (
+            isinstance(node, ast.Try)
+            and all(re.search(r"Raise\(|'exit'", ast.dump(handler)) for handler in node.handlers)
+        ):
             yield from _imports(node.body)
         tops = (module.partition(".")[0] for module in modules)
         yield from (

@@ -35,7 +35,7 @@ class Source(NamedTuple):
     format: Format
     project: str  # the folder of the code that it speaks for; empty for the whole repo
     role: Role
-    is_variant: bool  # one of several lists: requirements-cu118.txt, env_mac.yml
+    is_variant: bool  # not the obvious one of its format: requirements-cu118.txt, env_mac.yml, train.sh
 
 
 _BY_NAME = {
@@ -66,6 +66,7 @@ _WORD_ROLES: dict[Role, str] = {
     "demo": r"demos?|app|gradio|streamlit|web|webui|ui|gui|examples?|notebooks?|colab|jupyter",
     "optional": r"optional|extras?|opt|onnx|export|deploy|tensorrt|trt",
 }
+_INSTALLER = re.compile(r"instal|setup|env|requi|deps|depend|init|build|conda|bootstrap")
 _SUBJECT_OF_A_GUIDE = re.compile(
     r"instal|set_?up|get(ting)?[-_]?start|quick[-_]?start|environment|requirements|usage"
 )
@@ -83,19 +84,13 @@ def find_sources(checkout: Checkout) -> list[Source]:
     return sorted(found, key=_authority)
 
 
-def _authority(source: Source) -> tuple[object, ...]:
+def _authority(source: Source) -> tuple[int | str, ...]:
     name = posixpath.basename(source.path).lower()
     other_machine = bool(re.search(r"cpu|mac|osx|win|rocm|amd|arm", name))
     depth = source.project.count("/") + bool(source.project)
-    return (
-        depth,
-        source.format,
-        source.is_variant,
-        other_machine,
-        source.path.count("/"),
-        len(name),
-        source.path,
-    )
+    side_page = 0 if name.startswith("install") else 1 if name.startswith("readme") else 2
+    within_format = source.is_variant, other_machine, side_page, source.path.count("/"), len(name)
+    return depth, source.format, *within_format, source.path
 
 
 def source_at(path: str, kind: Format) -> Source:
@@ -114,6 +109,8 @@ def source_at(path: str, kind: Format) -> Source:
     is_variant = kind in (Format.REQUIREMENTS, Format.ENVIRONMENT) and not all(
         _names_a_list(word) or _PLAIN_WORD.fullmatch(word) for word in _words(stem)
     )
+    if kind is Format.SCRIPT:
+        is_variant = not _INSTALLER.search(name.lower())
     return Source(path, kind, project, role, is_variant)
 
 
@@ -153,8 +150,7 @@ def _format(checkout: Checkout, path: str) -> Format | None:
         if re.search(r"^dependencies\s*:\s*(#.*)?(\n\s*(#.*\n\s*)*-(?!\s*name:)|\[)", text, re.MULTILINE):
             return Format.ENVIRONMENT
     if suffix in (".sh", ".bash", ".bat", ".ps1") or name == "makefile":
-        is_installer = re.search(r"instal|setup|env|prepare|requi|dep|init|build|conda|bootstrap", stem)
-        return Format.SCRIPT if is_installer or (is_shallow and suffix) else None
+        return Format.SCRIPT if _INSTALLER.search(stem) or (is_shallow and suffix) else None
     if suffix in (".md", ".rst", ".markdown", ".txt", "") and (
         stem.startswith(("readme", "install"))
         or (suffix in (".md", ".rst") and _SUBJECT_OF_A_GUIDE.search(stem))
