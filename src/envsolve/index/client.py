@@ -137,6 +137,7 @@ class IndexClient:
             except IndexUnreachable as error:
                 outcome.append(str(error))
 
+        self._http.session()
         # A thread, because no socket timeout covers the name look-up.
         thread = threading.Thread(target=knock, daemon=True)
         thread.start()

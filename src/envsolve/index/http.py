@@ -99,10 +99,9 @@ class Http:
             )
         if not url.startswith(("http://", "https://")):
             raise _unreachable(url, "it is not an HTTP address")
-        self._on_use()
+        session = self.session()
         import requests
 
-        session = self._once("session", self._session)
         route = self._once(_origin(url), lambda: self._route(url))
         attempts = 1 if patience else ATTEMPTS
         for attempt in range(1, attempts + 1):
@@ -138,10 +137,12 @@ class Http:
             proxies = dict.fromkeys(("http", "https"), self._settings.proxy)
         return {"proxies": proxies, "auth": self._logins.get(_origin(url)) or get_netrc_auth(url)}
 
-    def _session(self) -> "requests.Session":
+    def session(self) -> "requests.Session":
+        """Made on first use, so that a warm run never imports requests."""
+        self._on_use()
         from envsolve.index.session import make_session
 
-        return make_session(self._settings.certificates, CONNECTIONS)
+        return self._once("session", lambda: make_session(self._settings.certificates, CONNECTIONS))
 
 
 def _anonymous(url: str) -> str:

@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 from msgspec.structs import replace
 
 from envsolve.errors import NoEnvironment
-from envsolve.facts import cuda
 from envsolve.facts.gpus import architecture
 from envsolve.facts.hazards import driver_obstacles, obstacles, oldest_driver
 from envsolve.facts.torch_builds import TorchBuild, builds
@@ -17,6 +16,7 @@ from envsolve.solve.needs import edits_for
 from envsolve.solve.provider import MOST_ROUNDS, Conflict
 from envsolve.solve.relax import MOST_RESOLUTIONS, Dropped
 from envsolve.solve.stacks import Judge, Stack, allowed_by_flags
+from envsolve.solve.versions import version_of
 from envsolve.target import Gpu, Target
 
 _MOST_CAUSES = 6
@@ -137,9 +137,8 @@ def _remedies(judge: Judge) -> Iterator[str]:
     ):
         yield "lock each card on its own"
     elif len(target.gpus) == 1:
-        limit = cuda.driver_key(target.gpus[0].cc)
         for cc in ("8.9", "8.6", "7.5", "7.0", "6.1"):
-            if cuda.driver_key(cc) < limit and _best_with(
+            if version_of(cc) < version_of(target.gpus[0].cc) and _best_with(
                 judge, replace(target, gpus=(Gpu(cc, cc),)), options
             ):
                 yield f"use a card of the {architecture(cc)} generation (sm_{cc.replace('.', '')})"
@@ -164,6 +163,7 @@ def no_resolution(
     tried: Sequence[str],
 ) -> NoEnvironment:
     causes = [f"{each.demand.why}, but {each.because}." for each in unmet]
+    causes = list(dict.fromkeys(causes))[:_MOST_CAUSES]
     names = {each.demand.name for each in unmet}
     if conflict:
         names = {cause.name for cause in conflict.causes}
@@ -191,7 +191,7 @@ def no_resolution(
     if choices.builds and (first := first_that_runs(judge.target, judge.options)):
         causes.append(first)
     causes.append(
-        f"Pythons that the code and torch allow, and that were tried: {', '.join(sorted(set(tried)))}."
+        f"Pythons that the code and torch allow, and that were tried: {', '.join(sorted(set(tried), key=version_of))}."
     )
     flags = [
         flag

@@ -76,7 +76,7 @@ class Ranking:
             dates = _series_dates(self._target.platform)
             distance += abs(dates[series(build.version)] - dates[series(self.anchor.version)]).days
             ties[:0] = [
-                not build.confirmed,
+                not build.confirmed or build.folder not in ("", build.variant),  # off the index's usual paths
                 bool(self._variant and self._target.gpus) and build.variant != self._variant,
                 bool(build.cuda) != bool(self._target.gpus),
                 build.status != "measured",

@@ -207,7 +207,9 @@ def warnings(search: Search, outcome: Outcome) -> Iterator[str]:
     """What the lock leaves undone."""
     wanted, chosen = outcome.attempt.wanted, outcome.resolution.chosen
     for name, why in search.lessons.unreachable.items():
-        if name in wanted.git:
+        if name in chosen:
+            yield f"{name} comes from PyPI, and not from the git repository that the authors name. {why}"
+        elif name in wanted.git:
             yield f"{name} is NOT in this lock, and code that imports it will fail. {why} Lock again when it can be reached."
     for name in sorted(search.lessons.not_worth_building - chosen.keys()):
         yield f"{name} is left out: it would have to be compiled, and no main code imports it. Add it with --with {name}."

@@ -186,10 +186,16 @@ class Review:
             if asked_for or candidate.is_wheel or packages.loaded_indirectly(name):
                 continue
             metadata = self._choices.metadata(candidate)
-            if metadata.languages and not any(
-                each.module in metadata.modules for each in self._wanted.unresolved
-            ):
+            if metadata.languages and not set(metadata.modules) & self._modules_in_use():
                 self._lessons.not_worth_building.add(name)
+
+    def _modules_in_use(self) -> set[str]:
+        """What the repo imports, and what the packages that it imports do."""
+        direct = filter(None, map(self._readable, self._wanted.providers.values()))
+        paths = [path for each in direct for path in self._uses_of(each)]
+        return {
+            path.partition(".")[0] for path in (*paths, *(each.module for each in self._wanted.unresolved))
+        }
 
     def _find_providers(self) -> None:
         """An import that no table knows may be in a package that the authors list."""
@@ -284,19 +290,21 @@ class Review:
         for module, paths in sorted(by_module.items()):
             known = (*packages.providers(module), canonicalize_name(module))
             other = next((self._found.chosen[name] for name in known if name in self._found.chosen), None)
-            if other and other is not candidate and other.released > candidate.released:
+            beside = (candidate.name, candidate.version)
+            if (
+                not other
+                and (undeclared := packages.providers(module))
+                and not self._has_rival(undeclared[0])
+            ):
+                why = f"{candidate} imports {module} ({uses[min(paths)]}) without declaring it"
+                self._add(Demand(undeclared[0], Firmness.INFERRED, "", why, beside=beside))
+            elif other and other is not candidate and other.released > candidate.released:
                 for path, specifier in self._dropped_by(other, module, paths):
                     why = f"{candidate} imports {path} ({uses[path]}), which needs {other.name} {specifier}"
-                    self._add(
-                        Demand(
-                            other.name,
-                            Firmness.INFERRED,
-                            "",
-                            why,
-                            specifier,
-                            beside=(candidate.name, candidate.version),
-                        )
-                    )
+                    self._add(Demand(other.name, Firmness.INFERRED, "", why, specifier, beside=beside))
+
+    def _has_rival(self, name: str) -> bool:
+        return any(each in self._found.chosen for each in packages.rivals(name))
 
     def _dropped_by(self, other: Candidate, module: str, paths: set[str]) -> Iterator[tuple[str, str]]:
         if other.name in api.measured_packages().values():

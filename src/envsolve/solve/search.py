@@ -10,6 +10,7 @@ from msgspec import Struct
 
 from envsolve.errors import IndexUnreachable
 from envsolve.facts.migrations import migrations
+from envsolve.facts.packages import git_project, providers
 from envsolve.facts.torch_builds import TorchBuild
 from envsolve.lock import Lock, Options
 from envsolve.profile import Profile
@@ -159,11 +160,11 @@ class Search:
             )
             if not self._pass_over_absent(wanted):
                 break
-        names = self.lessons.stand_ins
+        names, gaps = self.lessons.stand_ins, self._gaps(wanted)
         demands = [
             msgspec.structs.replace(demand, name=names.get(demand.name, demand.name))
             for demand in (*wanted.demands, *self.lessons.demands, *self._of_the_code(view, stack))
-            if demand.name not in self.lessons.unreachable
+            if demand.name not in gaps
             and not (demand.firmness == Firmness.UNUSED and demand.name in self.lessons.not_worth_building)
         ]
         authors = {name: without_local(each.specifier) for name, each in wanted.preferred.items()}
@@ -172,6 +173,19 @@ class Search:
         leanings = Leanings(authors, self._kept(stack))
         choices = Choices(self.shelf, self.family, python, builds, git, leanings, request.today)
         return Attempt(stack, view, wanted, choices, *first_cut(demands, choices))
+
+    def _gaps(self, wanted: Wanted) -> set[str]:
+        """Unreachable git packages, less those imported from a branch tip that PyPI has releases of."""
+        return {
+            name
+            for name, source in wanted.git.items()
+            if name in self.lessons.unreachable
+            and (
+                source.ref
+                or git_project(name)
+                or not any(name in providers(module) for module in wanted.providers)
+            )
+        }
 
     def _pass_over_absent(self, wanted: Wanted) -> bool:
         asked_for = sorted({demand.name for demand in wanted.demands if demand.installs})
@@ -211,8 +225,10 @@ class Search:
     def _first_that_resolves(self) -> Outcome:
         failures: list[tuple[Attempt, Conflict | None]] = []
         for attempt in self._attempts():
-            if attempt.unmet or len(failures) == MOST_ATTEMPTS:
+            if attempt.unmet:
                 failures.append((attempt, None))
+                continue
+            if len(failures) == MOST_ATTEMPTS:
                 break
             self._conda.ahead()
             provider = partial(Provider, attempt.choices, self.compilers, stand_ins=self.lessons.stand_ins)
@@ -236,8 +252,12 @@ class Search:
             )
         attempt, conflict = failures[0]
         tried = [each.stack.python for each, _ in failures]
+        # One cause for each demand that some Python can't meet.
+        unmet_somewhere = {
+            each.demand: each for tried_one, _ in reversed(failures) for each in tried_one.unmet
+        }
         raise explain.no_resolution(
-            self.judge, attempt.choices, attempt.demands, attempt.unmet, conflict, tried
+            self.judge, attempt.choices, attempt.demands, [*unmet_somewhere.values()], conflict, tried
         )
 
     def _provide_for_edits(self, outcome: Outcome) -> bool:
