@@ -13,6 +13,7 @@ from packaging.pylock import is_valid_pylock_path
 
 from envsolve.errors import InputError
 from envsolve.index import addresses
+from envsolve.index.conda import CondaClient
 from envsolve.lock import CondaPackage, Lock, Package
 from envsolve.lockfile import dumps
 from envsolve.render.outputs import check_room, replace_files
@@ -85,9 +86,19 @@ def _pip_entry(package: Package, platform: str, urls: dict[str, str]) -> dict[st
     return entry | ({"source": {"type": "url", "url": url}} if package.git else {})
 
 
+def _with_pip(lock: Lock) -> list[CondaPackage]:
+    """conda-lock installs its second half with whichever pip it finds, so the first half must bring one."""
+    locked = {package.name: package for package in lock.conda}
+    if "pip" in locked:
+        return list(lock.conda)
+    with CondaClient(lock.target) as conda:
+        solved = conda.solve(["pip", *(f"{each.name} =={each.version} {each.build}" for each in lock.conda)])
+    return [*lock.conda, *(package for package in solved if package.name not in locked)]
+
+
 def conda_lock(lock: Lock) -> str:
     platform, urls = lock.target.platform, _file_urls(lock)
-    entries = [_conda_entry(package, platform) for package in lock.conda]
+    entries = [_conda_entry(package, platform) for package in _with_pip(lock)]
     entries += [_pip_entry(package, platform, urls) for package in lock.packages]
     document = {
         "version": 1,
@@ -133,7 +144,7 @@ def caveats(lock: Lock, to: str, file: Path | None) -> list[str]:
         if file and not is_valid_pylock_path(file):
             found.append("Installers read it only under the name pylock.toml or pylock.NAME.toml.")
     if to == "explicit":
-        found.append("It holds the conda layer only; then run: pip install --no-deps -r requirements.txt")
+        found.append("It holds the conda layer only; the Python packages are in requirements.txt.")
     if to != "pylock" and file and (to == "explicit") == (file.suffix in (".yml", ".yaml")):
         found.append("Its consumers go by the name: *-lock.yml for conda-lock, *.txt for an explicit list.")
     if lock.edits or lock.extensions or any("torch" in package.build_requires for package in lock.packages):

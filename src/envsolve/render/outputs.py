@@ -139,7 +139,7 @@ def write_outputs(
 
     earlier = [path.relative_to(out).as_posix() for path in (out / SETUP).rglob("*")]
     stale = [name for name in (*_OCCASIONAL, *earlier) if name not in files]
-    stale = [name for name in stale if _is_ours(out, name) and not (out / name).parent.is_symlink()]
+    stale = [name for name in stale if _is_marked(out / name) and not (out / name).parent.is_symlink()]
     replace_files(out, files)
     for name in stale:
         (out / name).unlink(missing_ok=True)

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Dict, List, Mapping
 
 from .environment import WINDOWS
+from .process import SetupError
 
 _UV_INDEX = ("UV_DEFAULT_INDEX", "UV_INDEX_URL")
 _PIP_TO_UV = {
@@ -48,7 +49,11 @@ def pip_files(environ: Mapping[str, str]) -> List[Path]:
 
 def pip_settings(environ: Mapping[str, str]) -> Dict[str, str]:
     parser = configparser.RawConfigParser(strict=False)
-    parser.read([str(path) for path in pip_files(environ)], encoding="utf-8")
+    for path in pip_files(environ):
+        try:
+            parser.read(str(path), encoding="utf-8-sig")
+        except (configparser.Error, UnicodeError):  # its text may hold a password
+            raise SetupError(f"{path} is not a valid pip configuration file.") from None
     pairs = [
         pair for name in ("global", "install") if parser.has_section(name) for pair in parser.items(name)
     ]
@@ -71,6 +76,8 @@ def uv_attempts(environ: Mapping[str, str]) -> List[Dict[str, str]]:
     pip = pip_settings(environ)
     base = {key: value for key, value in environ.items() if key not in _UNWANTED.split()}
     base.update(UV_INDEX_STRATEGY="unsafe-best-match", UV_NO_PROGRESS="1", NO_COLOR="1")
+    if sys.platform != "linux" or any(Path("/etc/ssl/certs").glob("*.crt")):
+        base.setdefault("UV_SYSTEM_CERTS", "1")  # as pip does; a site's own authority is found there
     if "REQUESTS_CA_BUNDLE" in environ:
         pip.setdefault("cert", environ["REQUESTS_CA_BUNDLE"])
     for setting, variable in _PIP_TO_UV.items():

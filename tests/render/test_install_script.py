@@ -1,0 +1,237 @@
+"""install.sh, really run, with uv and a stand-in for the conda layer."""
+
+import base64
+import functools
+import http.server
+import shutil
+import threading
+
+import pytest
+from msgspec.structs import replace
+from render.small_locks import HASH, HOSTILE, Index, Machine, commit, conda_package, make_lock, project_files
+
+from envsolve.lock import Package, Toolchain
+from envsolve.profile import Extension, GitSource, Origin, Project
+
+
+@pytest.fixture
+def machine(tmp_path):
+    return Machine(tmp_path)
+
+
+def test_installs_the_lock_and_ends_with_its_notes(machine, cli):
+    machine.index.wheel("alpha", "2.0")
+    machine.write(
+        packages=(machine.index.wheel("alpha"),),
+        imports=("alpha",),
+        warnings=("A gap.",),
+        notes=("Get weights.",),
+    )
+    output = machine.install()
+    assert machine.value("alpha") == "1.0"
+    assert (
+        f"https://mirror.invalid/conda-forge/noarch/{make_lock().conda[0].filename}#{HASH}"
+        in machine.listing.read_text()
+    )
+    assert output.index("import alpha") < output.index("Warning: A gap.") < output.index("Note: Get weights.")
+    assert f"source {machine.prefix}/activate" in output
+    assert cli("verify", machine.out, "--json").json["ok"]
+
+    next(machine.prefix.glob("lib/*/site-packages/alpha.py")).write_text("raise ImportError('broken')")
+    result = cli("verify", machine.out, "--json")
+    assert result.status == 1
+    assert {"name": "import alpha", "status": "failed", "detail": "ImportError: broken"} in result.json[
+        "checks"
+    ]
+
+
+def test_a_changed_lock_converges(machine, cli):
+    wheel = machine.index.wheel
+    kept = wheel("kept", files={"kept.py": "VALUE = 'kept'", "shared.py": "VALUE = 'shared'"})
+    rival = wheel("rival", files={"rival.py": "", "shared.py": "VALUE = 'shared'"})
+    machine.write(packages=(wheel("alpha"), kept, rival))
+    machine.install()
+    machine.listing.unlink()
+    assert "Installing" not in machine.install()
+
+    machine.write(packages=(wheel("alpha", "2.0"), kept))
+    assert "alpha 1.0 is installed, 2.0 is locked" in cli("verify", machine.out).out
+    machine.install()
+    assert (machine.value("alpha"), machine.value("shared")) == ("2.0", "shared")
+    assert "ModuleNotFoundError" in machine.value("rival")
+    assert not machine.listing.exists()
+
+
+def test_builds_follow_their_needs_and_are_redone_when_those_change(machine, make_repo):
+    source = make_repo({f"sub dir/{path}": text for path, text in project_files("able", "baker").items()})
+    git = GitSource(source.as_uri(), commit(source), "sub dir")
+    able = Package("able", "0", "git", git=git, build_requires=("baker", "torch"))
+    baker = machine.index.sdist("baker", needs="torch")
+    for version in ("1.0", "2.0"):
+        machine.write(packages=(able, baker, machine.index.wheel("torch", version)))
+        machine.install()
+        assert machine.value("able") == version
+
+
+def test_a_wrong_hash_stops_it_and_a_rerun_finishes(machine):
+    alpha = machine.index.wheel("alpha")
+    machine.write(packages=(replace(alpha, sha256=HASH),))
+    assert "Hash mismatch" in machine.install(status=1)
+    machine.write(packages=(alpha,))
+    machine.install()
+
+
+def test_the_locked_file_is_found_behind_another_of_its_version(machine):
+    extra = Index(machine.root / "extra")
+    extra.wheel("alpha", files={"alpha.py": "VALUE = 'impostor'"})
+    machine.write(packages=(machine.index.wheel("alpha"), extra.wheel("beta")))
+    machine.install(PIP_EXTRA_INDEX_URL=f"{extra.url} file:///no/such/folder")
+    assert (machine.value("alpha"), machine.value("beta")) == ("1.0", "1.0")
+
+
+def test_pips_private_index_is_used_and_its_password_is_not_shown(machine):
+    class Private(http.server.SimpleHTTPRequestHandler):
+        def send_head(self):
+            if self.headers.get("Authorization") == "Basic " + base64.b64encode(b"me:hunter2").decode():
+                return super().send_head()
+            return self.send_error(401)
+
+    server = http.server.ThreadingHTTPServer(
+        ("127.0.0.1", 0), functools.partial(Private, directory=machine.index.folder)
+    )
+    threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+    settings = machine.root / "pip.conf"
+    settings.write_text(f"[global]\nindex-url = http://me:hunter2@127.0.0.1:{server.server_port}/\n")
+    del machine.environ["PIP_INDEX_URL"]
+    alpha = machine.index.wheel("alpha")
+    try:
+        machine.write(packages=(replace(alpha, version="3.0"),))
+        output = machine.install(status=1, PIP_CONFIG_FILE=str(settings))
+        machine.write(packages=(alpha,))
+        output += machine.install(PIP_CONFIG_FILE=str(settings))
+    finally:
+        server.shutdown()
+    written = [path for path in (machine.prefix / ".envsolve").iterdir() if path.is_file()]
+    assert "hunter2" not in output + "".join(path.read_text() for path in written)
+
+
+def test_a_failed_conda_layer_is_redone(machine):
+    machine.write()
+    output = machine.install(
+        status=1, CONDA_FAILS="1", ENVSOLVE_CONDA_CHANNEL="https://me:hunter2@mirror.invalid/cf/"
+    )
+    assert "https://mirror.invalid/cf/noarch/python" in output
+    assert "hunter2" not in output
+    machine.install()
+    assert not (machine.prefix / "half-done").exists()
+
+
+def test_without_conda_nothing_is_touched(machine):
+    machine.write()
+    bare = machine.root / "bare"
+    bare.mkdir()
+    for name in ("bash", "dirname", "uname", "mkdir", "ls"):
+        (bare / name).symlink_to(shutil.which(name))
+    assert "micromamba-installation" in machine.install(status=2, PATH=str(bare))
+    assert not machine.prefix.exists()
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["--prefix", "tools"], "envsolve didn't make it"),
+        (["--prefix=a b"], "Compilers can't work under"),
+        (["--prefix"], "needs a value"),
+        (["nowhere"], "is not a folder"),
+        (["tools", "index"], "Give one checkout"),
+        (["--stage", "project"], "needs the stage packages first"),
+        (["--fast"], "Unknown option"),
+    ],
+)
+def test_bad_usage_is_refused_before_any_change(machine, arguments, cause):
+    machine.write(toolchain=Toolchain(None, None))
+    before = sorted(machine.root.rglob("*"))
+    assert cause in machine.install(*arguments, status=2)
+    assert sorted(machine.root.rglob("*")) == before
+
+
+def test_clones_the_locked_commit(machine, make_repo):
+    source = make_repo({"src/own.py": "VALUE = 'locked'"})
+    project = Project("demo", source.as_uri(), commit(source))
+    (source / "src/own.py").write_text("VALUE = 'later'")
+    commit(source)
+    machine.write(project=project, package_roots=("src",))
+    machine.install()
+    assert machine.value("own") == "locked"
+
+
+def test_hostile_names_stay_text(machine, make_repo):
+    name = HOSTILE.replace("/", "")
+    checkout = make_repo({f"{name}/own.py": "VALUE = 'found'"}, name=name)
+    machine.write(checkout, project=Project(HOSTILE), package_roots=(name,), notes=(HOSTILE,))
+    machine.prefix = machine.root / "it's $(touch PWNED)"
+    assert "\x1b" not in machine.install("--prefix", machine.prefix)
+    script = 'before=$PATH; . "$1"; . "$1"; python -c "import own; print(own.VALUE)"; envsolve_deactivate; [ "$PATH" = "$before" ]'
+    ran = machine.run("sh", "-uc", script, "sh", machine.prefix / "activate")
+    assert (ran.returncode, ran.stdout) == (0, "found\n")
+    assert not list(machine.root.rglob("PWNED"))
+
+
+def test_a_crashing_import_fails_alone(machine):
+    crash = machine.index.wheel("crash", files={"crash.py": "import os; os.abort()"})
+    machine.write(packages=(crash, machine.index.wheel("fine")), imports=("crash", "fine"))
+    output = machine.install(status=1)
+    assert "FAILED   import crash: Python died" in output
+    assert "passed   import fine" in output
+    assert "ready" not in output
+
+
+# It stands in for setuptools, which the test index lacks, and fails as that does when the folder is missing.
+BUILD_SCRIPT = """
+import os, subprocess, sys, sysconfig
+if not os.path.isdir("pkg"):
+    sys.exit("error: could not create 'pkg/fast.so': No such file or directory")
+subprocess.check_call(["cc", "-shared", "-fPIC", "-I" + sysconfig.get_paths()["include"], "fast.c", "-o", "pkg/fast.so"])
+"""
+MODULE = """
+#include <Python.h>
+int kernel(void);
+static struct PyModuleDef definition = {PyModuleDef_HEAD_INIT, "fast"};
+int call(void) { return kernel(); }
+PyMODINIT_FUNC PyInit_fast(void) { return PyModule_Create(&definition); }
+"""
+
+
+def test_an_extension_must_load(machine, make_repo):
+    checkout = make_repo(
+        {"ops/setup.py": BUILD_SCRIPT, "ops/fast.c": MODULE, "ops/build/temp.x/tracked.o": ""}
+    )
+    commit(checkout)
+    (checkout / "ops/build/temp.x/stale.o").touch()
+    machine.write(
+        checkout, extensions=(Extension("cpp", Origin("ops/setup.py", 1), ("pkg.fast",), directory="ops"),)
+    )
+    assert "undefined symbol: kernel" in machine.install(status=1)
+    assert [path.name for path in (checkout / "ops/build/temp.x").iterdir()] == ["tracked.o"]
+
+    (checkout / "ops/fast.c").write_text(MODULE + "int kernel(void) { return 1; }")
+    assert "passed   load pkg.fast" in machine.install()
+    assert machine.run(machine.prefix / "bin/python", "-c", "import pkg.fast").returncode == 0
+
+
+def test_a_build_that_makes_nothing_fails(machine, make_repo):
+    machine.write(make_repo({"setup.py": ""}), extensions=(Extension("cpp", Origin("setup.py", 1)),))
+    assert "built no extension" in machine.install(status=1)
+
+
+def test_stages_and_pruning(machine, make_repo, cli):
+    machine.write(conda=(*make_lock().conda, conda_package("gxx", build_only=True)), package_roots=(".",))
+    machine.install("--stage", "packages", "--checkout", "repo")
+    make_repo({"own.py": "VALUE = 1"})
+    assert machine.value("own") == "1"
+    machine.install("--stage", "project", "repo")
+    machine.install("--stage", "prune")
+    assert not (machine.prefix / "share/gxx-1.0-0").exists()
+    assert cli("verify", machine.out).status == 0
+    machine.install("repo")
+    assert (machine.prefix / "share/gxx-1.0-0").exists()

@@ -1,0 +1,171 @@
+import ast
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import msgspec
+import pytest
+from elftools.elf.elffile import ELFFile
+from render.small_locks import make_lock
+
+from envsolve import runtime
+from envsolve.facts import cuda
+from envsolve.lock import Toolchain
+from envsolve.runtime import activation, elf, toolchain, verify
+from envsolve.runtime.environment import Environment, same_version
+from envsolve.runtime.process import SetupError
+
+GIB = 2**30
+
+
+def environment_at(prefix, **fields):
+    (prefix / ".envsolve").mkdir(exist_ok=True)
+    return Environment(msgspec.to_builtins(make_lock(**fields)), prefix, prefix / "site")
+
+
+def compile_library(path, *flags):
+    command = ["cc", "-shared", "-fPIC", "-xc", "-", "-o", path, *flags]
+    subprocess.run(command, input=b"int answer(void) { return 42; }", check=True)
+    return path
+
+
+def stack_is_executable(path):
+    with path.open("rb") as file:
+        return bool(next(ELFFile(file).iter_segments("PT_GNU_STACK"))["p_flags"] & 1)
+
+
+def test_sources_keep_to_old_syntax():
+    for path in Path(runtime.__file__).parent.rglob("*.py"):
+        ast.parse(path.read_text(), feature_version=(3, 6))
+
+
+def test_the_stack_flag_is_cleared_but_not_through_a_hard_link(tmp_path):
+    cached = compile_library(tmp_path / "cached.so", "-Wl,-z,execstack")
+    installed = tmp_path / "installed.so"
+    os.link(cached, installed)
+    assert elf.repair(installed)
+    assert (stack_is_executable(installed), stack_is_executable(cached)) == (False, True)
+    assert not elf.repair(installed)
+
+
+def test_a_runpath_no_longer_hides_the_conda_layer(tmp_path):
+    library = compile_library(tmp_path / "a.so", "-Wl,--no-as-needed,--enable-new-dtags,-rpath,/x", "-lm")
+    assert not elf.repair(library, {"libGL.so.1"})
+    assert elf.repair(library, {"libm.so.6"})
+    with library.open("rb") as file:
+        assert [tag.rpath for tag in ELFFile(file).get_section_by_name(".dynamic").iter_tags("DT_RPATH")] == [
+            "/x"
+        ]
+
+
+@pytest.mark.parametrize(
+    "content", [b"", b"INPUT(libx.so.1)", b"\x7fELF\x02\x01", b"\x7fELF\x02\x01" + b"\xff" * 90]
+)
+def test_other_files_are_left_alone(tmp_path, content):
+    (tmp_path / "a.so").write_bytes(content)
+    assert not elf.repair(tmp_path / "a.so")
+
+
+def test_jobs_fit_the_tightest_memory_limit(make_repo):
+    root = make_repo(
+        {
+            "proc/meminfo": f"MemTotal: 1 kB\nMemAvailable:  {64 * 2**20} kB\n",
+            "proc/self/cgroup": "0::/slurm/job\n",
+            "sys/fs/cgroup/slurm/job/memory.max": "max\n",
+            "sys/fs/cgroup/slurm/memory.max": f"{7 * GIB}\n",
+        }
+    )
+    assert toolchain.memory_at_hand(root) == 7 * GIB
+    assert [toolchain.job_count(memory * GIB, 16) for memory in (1, 7, 500)] == [1, 2, 16]
+
+
+@pytest.fixture
+def cuda_environment(make_repo):
+    names = ["bin/nvcc", "bin/x86_64-conda-linux-gnu-gcc", "site/nvidia/cusparse/include/cusparse.h"]
+    names += ["site/nvidia/cublas/lib/libcublas.so.12", "targets/x86_64-linux/lib/stubs/libcuda.so.1"]
+    files = {"targets/x86_64-linux/include/cuda.h": "nvcc's", "site/nvidia/runtime/include/cuda.h": "torch's"}
+    return environment_at(
+        make_repo(dict.fromkeys(names, "") | files), toolchain=Toolchain("12.1", "11.4", "8.6")
+    )
+
+
+def test_cuda_home_looks_like_a_toolkit(cuda_environment):
+    home = Path(toolchain.arrange(cuda_environment).variables["CUDA_HOME"])
+    assert (home / "include/cuda.h").read_text() == "nvcc's"
+    for name in ("bin/nvcc", "include/cusparse.h", "lib64/libcublas.so", "lib64/libcuda.so"):
+        assert (home / name).exists(), name
+    assert not (home / "lib64/libcuda.so.1").exists()
+
+
+def test_condas_hooks_set_the_toolchain_and_take_it_back(cuda_environment):
+    activation.write_scripts(cuda_environment, toolchain.arrange(cuda_environment), compilers=True)
+    script = """
+        before=$(env); . etc/conda/activate.d/*; echo "$TORCH_CUDA_ARCH_LIST $FORCE_CUDA $(command -v nvcc)"
+        . etc/conda/deactivate.d/*; [ "$(env | sort)" = "$(echo "$before" | sort)" ]
+    """
+    environ = {"PATH": "/usr/bin:/bin", "CC": "mine"}
+    shown = subprocess.check_output(
+        ["bash", "-euc", script], cwd=cuda_environment.prefix, env=environ, text=True
+    )
+    assert shown == f"8.6 1 {cuda_environment.own}/toolchain/bin/nvcc\n"
+
+
+def test_only_builds_see_a_card(cuda_environment, make_repo):
+    torch = "import types; cuda = types.SimpleNamespace(is_available=lambda: False); AT_IMPORT = cuda.is_available()"
+    folder = make_repo({"torch.py": torch}, "fake")
+    settings = toolchain.arrange(cuda_environment)
+
+    def ask(question, environ):
+        command = [sys.executable, "-Bc", f"import torch; print({question})"]
+        return subprocess.check_output(command, cwd=folder, env=environ, text=True).strip()
+
+    question = "torch.AT_IMPORT, torch.cuda.is_available(), torch.cuda.get_device_capability()"
+    assert ask(question, toolchain.build_environ(cuda_environment, settings)) == "False True (8, 6)"
+    assert ask("torch.cuda.is_available()", settings.applied_to({})) == "False"
+
+
+def test_the_machines_toolkit_must_be_the_locked_version(make_repo, monkeypatch):
+    home = make_repo({"bin/nvcc": "#!/bin/sh\necho 'Cuda compilation tools, release 9.1, V9.1.85'"})
+    (home / "bin/nvcc").chmod(0o755)
+    monkeypatch.setenv("CUDA_HOME", str(home))
+    assert toolchain.system_toolkit("9.1") == home
+    with pytest.raises(SetupError, match=r"own nvcc 9\.2, but .*/nvcc is 9\.1"):
+        toolchain.system_toolkit("9.2")
+
+
+def test_the_kernel_rule_agrees_with_the_solvers():
+    codes = [
+        f"{kind}_{code}" for kind in ("sm", "compute") for code in ("70", "86", "90", "90a", "100f", "120")
+    ]
+    for code in codes:
+        for cc in ("6.1", "7.5", "8.0", "8.9", "9.0", "10.0", "10.3", "12.0"):
+            assert verify.runs_on(code, cc) == cuda.runs_on(code, cc), (code, cc)
+    assert (
+        verify.check_kernels("x", ["sm_86"], ["8.9", "9.0"]).detail == "nothing runs on sm_90: it holds sm_86"
+    )
+
+
+@pytest.mark.parametrize(
+    ("locked", "installed", "same"),
+    [
+        ("1.0", "1.0.0", True),
+        ("2019.1.1", "2019.01.01", True),
+        ("1.0.post2", "1.0-2", True),
+        ("1.0b1", "1.0.beta1", True),
+        ("2.1.0", "2.1.0+cu121", True),
+        ("2.1.0+cu118", "2.1.0+cpu", False),
+        ("1.1", "1.10", False),
+        ("1.0", "1.0rc1", False),
+    ],
+)
+def test_versions_compare_by_value(locked, installed, same):
+    assert same_version(locked, installed) == same
+
+
+def test_verify_says_what_it_lacks(cli, tmp_path):
+    assert "envsolve for" in cli("verify", tmp_path).err
+    (tmp_path / "envsolve.lock").write_bytes(msgspec.json.encode(make_lock()))
+    result = cli("verify", tmp_path, "--prefix", tmp_path)
+    assert result.status == 2
+    assert "holds no Python" in result.err
