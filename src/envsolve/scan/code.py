@@ -20,12 +20,15 @@ _OTHER_STACKS = re.compile(
 
 
 class Code:
-    def __init__(self, modules: Modules, settings: Iterable[str]) -> None:
-        """`settings` are the words in configuration files that could name a class or a module."""
+    def __init__(self, modules: Modules, settings: Iterable[str], advertised: set[str]) -> None:
+        """`settings` are the words in configuration files that could name a class or a module.
+
+        `advertised` are the names of the scripts that the README says to run.
+        """
         self.modules, self.sources = modules, modules.sources
         self.names = Names(modules)
         self.build_files: set[str] = set()
-        self.roles, self.entries = first_roles(modules, self._imported_by_others())
+        self.roles, self.entries = first_roles(modules, self._imported_by_others(), advertised)
         apparent = {path for path, role in self.roles.items() if role == "main"}
         apparent -= self._drop_stray_scripts(apparent)
         optional = self._only_if_available(apparent)
@@ -36,13 +39,16 @@ class Code:
             offered |= usable & self._used_by_front_demos()
         else:
             offered = usable or library
-        self.reach = Reach(self.names, usable)
+        core = self.closure(self.entries or offered)
+        needed = {module for path in core for module in self._eager_third_party(path)}
+        heavy = self._with_importers({path for path in self.sources if self._is_heavy(path, needed)})
+        offered -= heavy
+        self.reach = Reach(self.names, usable, heavy)
         self.reach.start(self.entries, sorted(offered), settings if self.sources else ())
         self.live = {path for path in self.sources if self.reach.level(path)}
-        foreign = {module for path in self.live for module in self._eager_third_party(path)}
-        sound = self._without_importers_of(
-            usable - self.live, {path for path in self.sources if self._is_stray(path, foreign)} - self.live
-        )
+        needed = {module for path in self.live for module in self._eager_third_party(path)}
+        stray = {path for path in self.sources.keys() - self.live if self._is_stray(path, needed)}
+        sound = usable - self._with_importers(stray)
         self.main = self.live | self.closure(sound)
         for path in apparent - self.main:
             self.roles[path] = "vendored" if self._is_dead(path) else "optional"
@@ -112,7 +118,7 @@ class Code:
 
     def _used_by_front_demos(self) -> set[str]:
         """Where demos stand above every entry point, what they import is what the repo is for."""
-        depth = min(path.count("/") for path in self.entries)
+        depth = min(path.count("/") for path in set(filter(is_named_as_entry, self.entries)) or self.entries)
         demos = [path for path, role in self.roles.items() if role == "demo" and path.count("/") < depth]
         return {loaded for path in demos for loaded in self._eagerly_loaded(path)}
 
@@ -143,24 +149,26 @@ class Code:
             if found.kind == "third-party" and is_followed(imported) and self.is_eager(path, imported):
                 yield imported.module.partition(".")[0]
 
+    def _is_heavy(self, path: str, needed: set[str]) -> bool:
+        """Whether it needs a burdensome package that the code that runs doesn't need."""
+        return any(map(self.is_burden, set(self._eager_third_party(path)) - needed))
+
     def _is_stray(self, path: str, needed: set[str]) -> bool:
-        """Whether it needs what nothing that runs needs, and what would be a burden or can't be had."""
-        unmet = set(self._eager_third_party(path)) - needed
-        return self.sources[path].python2 or any(map(self.is_burden, unmet))
+        return self.sources[path].python2 or self._is_heavy(path, needed)
 
     def is_burden(self, module: str) -> bool:
         """Whether a package is another framework, lives only in git, or is unknown."""
         known = self.modules.is_known(module)
         return bool(_OTHER_STACKS.fullmatch(module) or packages.git_project(module) or not known)
 
-    def _without_importers_of(self, paths: set[str], stray: set[str]) -> set[str]:
+    def _with_importers(self, paths: set[str]) -> set[str]:
         importers: dict[str, list[str]] = {}
-        for path in self.sources.keys() - self.live:
+        for path in self.sources if paths else ():
             for loaded in self._eagerly_loaded(path):
                 importers.setdefault(loaded, []).append(path)
-        pending = list(stray)
+        pending = list(paths)
         while pending:
-            new = set(importers.get(pending.pop(), ())) - stray
-            stray |= new
+            new = set(importers.get(pending.pop(), ())) - paths
+            paths |= new
             pending += new
-        return paths - stray
+        return paths

@@ -41,8 +41,9 @@ def probes_environment(test: ast.AST, probed: set[str], imported: Callable[[str]
                 return True
             if name in ("platform", "name", "system", "modules") and dotted(node) in _PLATFORM:
                 return True
-        elif isinstance(node, ast.Call) and node.args and last_name(node.func) in ("hasattr", "dir"):
-            if imported(dotted(node.args[0]).partition(".")[0]):
+        elif isinstance(node, ast.Call) and node.args and imported(dotted(node.args[0]).partition(".")[0]):
+            asked = last_name(node.func)
+            if asked in ("hasattr", "dir", "signature") or (asked == "getattr" and len(node.args) == 3):
                 return True
     return False
 
@@ -52,7 +53,8 @@ def ordinary_condition(test: ast.expr) -> Condition:
         return Condition.PLAIN if test.value else Condition.GUARDED
     chooses = isinstance(test, ast.Compare) and isinstance(test.ops[0], ast.Eq | ast.In)
     negated = isinstance(test, ast.UnaryOp) and isinstance(test.op, ast.Not)
-    return Condition.CHOICE if chooses or negated else Condition.FLAG
+    has_gpu = isinstance(test, ast.Call) and dotted(test.func).endswith("cuda.is_available")
+    return Condition.CHOICE if chooses or negated or has_gpu else Condition.FLAG
 
 
 def is_main_test(test: ast.expr) -> bool:

@@ -56,11 +56,11 @@ def is_needed(code: Code, path: str, imported: Imported) -> bool:
     level = code.reach.runs(path, imported.scope)
     if not level or code.is_burden(imported.module.partition(".")[0]):
         return bool(level) and path in code.entries and is_named_as_entry(path) and level == SURELY
-    # Whichever data set a flag picks, training can't start without it.
+    # Whichever data set or network a flag picks, training can't start without it.
     scopes = code.sources[path].outline.scopes
     method = scopes[imported.scope]
-    loads_data = any(base.endswith("Dataset") for base in scopes[method.parent].bases)
-    return level == SURELY or (loads_data and method.name.startswith("__"))
+    is_core = any(base.endswith(("Dataset", "Module")) for base in scopes[method.parent].bases)
+    return level == SURELY or (is_core and (method.name.startswith("__") or method.name == "forward"))
 
 
 def _is_at_hand(code: Code, path: str, tried: Imported) -> bool:
@@ -129,14 +129,14 @@ def foreign_uses(code: Code, imports: tuple[Import, ...]) -> tuple[Sightings, Si
     standard: Sightings = defaultdict(dict)
     for path in code.main:
         for target, line, keywords, reached in _sightings(code, path):
-            parts = target.path.split(".")
+            parts = target.path.partition(".__")[0].split(".")  # __version__ and its kin are no API
             cut = next((n for n in range(1, len(parts)) if ".".join(parts[: n + 1]) in provided), None)
             name = ".".join(parts[:cut])
             if code.modules.resolve(target.file, target.imported).kind == "stdlib":
                 if not _takes_distutils_from_setuptools(code, path, name):
                     _note(standard[name, "", reached], path, line)
             elif parts[0] in installed:
-                for keyword in ("", *(() if cut else keywords)):
+                for keyword in ("", *(keywords if name == target.path else ())):
                     _note(third_party[name, keyword, reached], path, line)
     return third_party, standard
 

@@ -40,7 +40,9 @@ def _named(build: Build, sources: dict[str, Source]) -> Iterator[Build]:
 
 
 def _stem(build: Build, sources: dict[str, Source]) -> str:
-    relative = build.module.replace(".", "/") or f"?{build.line}"
+    relative = (
+        build.module.replace(".", "/") or f"?{build.line}-{'-'.join(map(posixpath.basename, build.sources))}"
+    )
     package = relative.partition("/")[0]
     # With package_dir, an in-place build lands under src/.
     moved = posixpath.join(build.directory, "src", package, "__init__.py") in sources
@@ -101,8 +103,10 @@ def find_extensions(
     for script in sorted(scripts, key=lambda path: (not path.endswith("setup.py"), len(path), path)):
         stems, builds = scripts[script].keys() - claimed, list(scripts[script].values())
         claimed |= stems
-        role = _role(code, script, stems, wanted)
         sources = _sources(builds, script, files)
+        cython = {source.removesuffix(".pyx") for source in sources if source.endswith(".pyx")}
+        role = _role(code, script, stems | (cython - claimed), wanted)
+        claimed |= cython
         imports = {imported.module.partition(".")[0] for imported in code.sources[script].outline.imports}
         extensions.append(
             Extension(

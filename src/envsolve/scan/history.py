@@ -7,6 +7,8 @@ from datetime import date, timedelta
 from pathlib import Path
 from urllib.parse import urlsplit
 
+from msgspec import Struct
+
 from envsolve.profile import Project
 from envsolve.scan.files import Checkout
 
@@ -15,6 +17,8 @@ _COMMITS_READ = 60
 _CODE = ("*.py", "*.pyx", "*.cu", "*.cpp", "*.cc", "*.c", "*.h", "*.cuh")
 # A change of fewer lines is a passing fix, unless it follows real work closely.
 _REAL_WORK_LINES = 6
+_MORE_THAN_PROSE_LINES = 60
+_ABOUT_VERSIONS = re.compile(r"torch|numpy|python|cuda \d|compat|deprecat|upgrade", re.IGNORECASE)
 _SAME_EFFORT = timedelta(days=180)
 _ABOUT_PROSE = re.compile(
     r"readme|typo|licen[cs]e|\blinks?\b|citation|bibtex|\.md\b|\bdocs?\b", re.IGNORECASE
@@ -81,37 +85,47 @@ def _log(root: Path, *options: str) -> str:
     return _git(root, "log", "--no-ext-diff", "--no-textconv", "--no-renames", "--no-color", *options)
 
 
-def code_date(checkout: Checkout) -> date | None:
-    root = checkout.root
-    query = (f"-n{_COMMITS_READ}", "--no-merges", "--format=%x00%as %p", "--", *_CODE)
-    # A clone without file contents can't count lines.
-    log = _log(root, "--numstat", *query) or _log(root, *query) or _log(root, *query[:4], "*.ipynb")
+class _Commit(Struct, frozen=True, order=True):
+    day: date
+    subject: str
+    lines: int
+    has_parent: bool
+
+
+def _code_commits(root: Path) -> list[_Commit]:
+    """The latest commits that touch code, oldest first."""
+    query = (f"-n{_COMMITS_READ}", "--no-merges", "--format=%x00%as/%p/%s", "--")
+    # A clone without the files' contents can't count lines.
+    log = _log(root, "--numstat", *query, *_CODE) or _log(root, *query, *_CODE, "*.ipynb")
     commits = []
     for entry in log.split("\0")[1:]:
-        if header := re.match(r"(\d{4}-\d\d-\d\d) ?(\w*)", entry):
+        if header := re.match(r"([12]\d{3}-\d\d-\d\d)/(\w*)/(.*)", entry):
             counts = re.findall(r"^(\d+)\t(\d+)\t", entry, re.MULTILINE)
-            lines = (
-                sum(max(int(added), int(removed)) for added, removed in counts)
-                if counts
-                else _REAL_WORK_LINES
-            )
-            commits.append((date.fromisoformat(header[1]), lines, bool(header[2])))
+            lines = sum(max(int(added), int(removed)) for added, removed in counts)
+            day = date.fromisoformat(header[1])
+            commits.append(_Commit(day, header[3], lines if counts else _REAL_WORK_LINES, bool(header[2])))
+    return sorted(commits)
+
+
+def _is_real_work(commit: _Commit) -> bool:
+    if _ABOUT_PROSE.search(commit.subject):
+        return commit.lines >= _MORE_THAN_PROSE_LINES
+    return commit.lines >= _REAL_WORK_LINES or bool(_ABOUT_VERSIONS.search(commit.subject))
+
+
+def code_date(checkout: Checkout) -> date | None:
+    commits = _code_commits(checkout.root)
     if not commits:
         return written_date(checkout)
-    commits.sort()
-    latest = max((day for day, lines, _ in commits if lines >= _REAL_WORK_LINES), default=commits[-1][0])
-    for day, _, _ in commits:
-        if latest < day <= latest + _SAME_EFFORT:
-            latest = day
+    latest = max((commit.day for commit in commits if _is_real_work(commit)), default=commits[0].day)
+    for commit in commits:
+        if latest < commit.day <= latest + _SAME_EFFORT and not _ABOUT_PROSE.search(commit.subject):
+            latest = commit.day
     # The oldest commit of a shallow clone seems to add every file, whatever it really changed.
-    if (
-        len(commits) == 1
-        and not commits[0][2]
-        and _git(root, "rev-parse", "--is-shallow-repository") == "true"
-    ):
-        about_prose = _ABOUT_PROSE.search(_log(root, "-n1", "--format=%s", "--", *_CODE))
-        if about_prose and (written := written_date(checkout)):
-            return min(latest, written + _SAME_EFFORT)
+    oldest = commits[0]
+    doubtful = latest == oldest.day and not oldest.has_parent and _ABOUT_PROSE.search(oldest.subject)
+    if doubtful and _git(checkout.root, "rev-parse", "--is-shallow-repository") == "true":
+        return min(latest, (written_date(checkout) or latest) + _SAME_EFFORT)
     return latest
 
 

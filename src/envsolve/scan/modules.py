@@ -90,6 +90,7 @@ class Modules:
         if "*" in top:
             return Resolved("own")
         standard = top in library().modules
+        # A rival is a module of the same name that may be installed.
         rival = standard or self.is_known(top)
         attempts = (
             (root, self._descend(root, parts, imported.name, False)) for root in self._roots(path, top, rival)
@@ -122,37 +123,31 @@ class Modules:
         return Resolved("third-party")
 
     def _roots(self, path: str, top: str, rival: bool) -> list[str]:
-        """The folders that hold `top`, likeliest first. Against a rival, only those that Python would search."""
+        """Folders that hold `top`, likeliest first; against a rival, only those that Python would search."""
         homes = self._homes.get(top, [])
         if not homes:
             return []
         source = self.sources[path]
         near = [folder for folder in folders_above(path) if posixpath.join(folder, top) in self]
+        own = posixpath.dirname(path)
+        is_script = source.outline.runs and not any(imported.level for imported in source.outline.imports)
+        # Inside a package, only Python 2 looks beside the importing file.
         searched = [
             folder
             for folder in near
             if not self.is_package(folder)
             or folder in self._on_path
             or source.python2
-            or (
-                source.outline.runs
-                and folder == posixpath.dirname(path)
-                and top not in library().modules
-                and not self._uses_relative(source)
-            )
+            or (is_script and folder == own)
         ]
         if top in library().modules:
-            return [folder for folder in searched if folder == posixpath.dirname(path) or not folder]
+            return [folder for folder in searched if folder in (own, "")]
         roots = [*(f for f in self.added_by(path) if posixpath.join(f, top) in self), *searched]
         roots += [folder for folder in homes[:200] if folder in self._on_path]
         if not rival:
             # Implicit relative imports, PYTHONPATH, and scripts that are started from an experiment's folder.
             roots += [*near, *sorted(homes[:200], key=self.is_package)]
         return list(dict.fromkeys(roots))
-
-    @staticmethod
-    def _uses_relative(source: Source) -> bool:
-        return any(imported.level for imported in source.outline.imports)
 
     def __contains__(self, stem: str) -> bool:
         return stem in self.files or stem in self.folders or stem in self.opaque or stem in self.links

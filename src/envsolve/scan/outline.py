@@ -335,21 +335,9 @@ class _Reader:
                         self.found.guarded.append(_lines(node))
                 elif isinstance(node, ast.JoinedStr):
                     line = line or node.lineno
-                    self.f_string(node, line)
                 elif isinstance(node, ast.NamedExpr):
                     self.demand(">=3.8", line or node.lineno, "uses the walrus operator")
             pending += [(child, condition, depth + 1, line) for child in children]
-
-    def f_string(self, node: ast.JoinedStr, line: int) -> None:
-        # f"{x=}" parses as the text "x=" and then x, with !r. Only the tree is the same on every Python.
-        for text, value in zip(node.values, node.values[1:], strict=False):
-            if isinstance(value, ast.FormattedValue) and value.conversion == ord("r") and node.end_col_offset:
-                name = dotted(value.value)
-                spelt_out = len(f"f'{string_of(text)}{{{name}!r}}'")
-                alone = len(node.values) == 2 and node.lineno == node.end_lineno
-                echoes = name and (string_of(text) or "").endswith(f"{name}=")
-                if echoes and alone and node.end_col_offset - node.col_offset < spelt_out:
-                    self.demand(">=3.8", line, "uses = in an f-string")
 
     def chain(
         self, node: ast.expr, holder: Scope, condition: Condition, line: int, keywords: tuple[str, ...]

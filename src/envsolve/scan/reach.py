@@ -29,8 +29,9 @@ def is_followed(imported: Imported) -> bool:
 
 
 class Reach:
-    def __init__(self, names: Names, candidates: set[str]) -> None:
-        """`candidates` are the files that a mere string may bring to life."""
+    def __init__(self, names: Names, candidates: set[str], heavy: set[str]) -> None:
+        """A mere string can load `candidates`; an import inside a library function can't load `heavy`."""
+        self.heavy = heavy
         self.names, self.modules, self.candidates = names, names.modules, candidates
         self.levels: dict[tuple[str, int], int] = {}
         self._entries: set[str] = set()
@@ -38,8 +39,9 @@ class Reach:
         self._waiting: dict[str, list[tuple[str, int]]] = defaultdict(list)
         self._children: dict[str, dict[int, list[int]]] = {}
         self._defined: dict[str, dict[str, list[int]]] = {}
+        self._asked: dict[str, list[tuple[str, int]]] = defaultdict(list)  # of files not yet imported
         self._opened: set[str] = set()
-        self._texts: set[str] = set()
+        self._texts: set[tuple[str, str]] = set()
         self._pending: list[tuple[str, int]] = []
 
     def level(self, file: str, scope: int = 0) -> int:
@@ -87,12 +89,14 @@ class Reach:
             self._pending.append((file, number))
 
     def _define(self, target: Own, level: int) -> None:
-        if self.level(target.file):
+        if not self.level(target.file):
+            self._asked[target.file].append((target.name, level))
+        elif target.name == "*":
+            self._open(target.file)
+        else:
             self._index(target.file)
             for number in self._defined[target.file].get(target.name, ()):
                 self._mark(target.file, number, level)
-        elif target.name:  # its module may yet be imported
-            self._member(target.name, MAYBE)
 
     def _open(self, file: str) -> None:
         """Any name of the module may be looked up."""
@@ -121,9 +125,10 @@ class Reach:
         self._mark(file, number, min(self._members.get(scope.name, 0), limit))
 
     def _text(self, file: str, text: str) -> None:
-        if text in self._texts:
+        key = (file if "." in text else "", text)
+        if key in self._texts:
             return
-        self._texts.add(text)
+        self._texts.add(key)
         module, _, name = text.replace(":", ".").rpartition(".")
         self._member(name, MAYBE)
         if module and name not in ("", "py") and all(module.split(".")):
@@ -136,6 +141,8 @@ class Reach:
     def _visit(self, file: str, number: int) -> None:
         scope, level = self._scope(file, number), self.level(file, number)
         self._index(file)
+        for name, strength in self._asked.pop(file, ()):
+            self._define(Own(file, name), strength)
         for child in self._children[file].get(number, ()):
             self._enter(file, child, scope, level)
         for imported in scope.imports:
@@ -148,14 +155,14 @@ class Reach:
                 self._open(file)
             elif isinstance(target, Own):
                 self._define(target, strength)
-                if mention.how == "searched" and not target.name and self.level(target.file):
-                    self._open(target.file)
+                if mention.how == "searched" and not target.name:
+                    self._define(Own(target.file, "*"), MAYBE)
             if not isinstance(target, Foreign):
                 for attribute in target.rest if target else mention.attributes:
                     self._member(attribute, strength)
         for name, condition in scope.members.items():
             self._member(name, level if condition == Condition.PLAIN else MAYBE)
-        for text in scope.strings:
+        for text in sorted(scope.strings):
             self._text(file, text)
         self._load_by_listing(file, scope)
 
@@ -166,7 +173,10 @@ class Reach:
         elif parent.kind in ("function", "main") or (parent.kind == "class" and _HOOKS.fullmatch(scope.name)):
             self._mark(file, number, level)
         else:
-            if scope.registered or (parent.kind == "class" and self._has_busy_base(file, parent)):
+            offered = not self._entries and not scope.name.startswith("_")  # a library's public method
+            if scope.registered or (
+                parent.kind == "class" and (offered or self._has_busy_base(file, parent))
+            ):
                 self._mark(file, number, MAYBE)
             self._waiting[scope.name].append((file, number))
             self._offer(file, number)
@@ -183,6 +193,8 @@ class Reach:
     def _import(self, file: str, imported: Imported, level: int) -> None:
         found = self.modules.resolve(file, imported)
         loaded = self.modules.loaded(found)
+        if imported.scope and file not in self._entries and self.heavy.intersection(loaded):
+            return
         for path in loaded:
             self._mark(path, 0, level)
         if not imported.binds:  # a call, whose result we can't follow
@@ -202,6 +214,6 @@ class Reach:
         lists = any(_LISTS_FOLDER & {use.name, *use.attributes} for use in scope.mentions)
         if lists or _LISTS_FOLDER & scope.members.keys() or (computed and file.endswith("__init__.py")):
             patterns.append(posixpath.join(posixpath.dirname(file), "*"))
-        for pattern in patterns:
-            for path in self.candidates.intersection(self.modules.matching(pattern)):
+        for pattern in sorted(patterns):
+            for path in sorted(self.candidates.intersection(self.modules.matching(pattern))):
                 self._open(path)

@@ -14,7 +14,8 @@ _ENTRY = re.compile(
     r"main|run|eval|evaluate|evaluation|test|val|valid|validate|infer|inference|predict|experiment"
 )
 _INFERS = re.compile(r"infer|inference|predict")  # after another word, a special case of the main script
-_DEMO = re.compile(r"demos?|webcam|gui|ros|server|serve")
+_PREPARES = re.compile(r"prep\w*|create|make|gen|extract|split|merge|data\w*|\w+2(coco|voc|nerf|lmdb|json)")
+_DEMO = re.compile(r"demos?|notebook|webcam|gui|ros|server|serve")
 SIDE_WORK = re.compile(
     r"convert\w*|download\w*|export\w*|onnx|tensorrt|trt|caffe2?|coreml|tflite|deploy|benchmark|profile|flops"
     r"|vis|viz|visual\w*|plot\w*|draw|show|debug|setup|analy[sz]\w+|upload"
@@ -24,7 +25,7 @@ _SIDE_FOLDERS = re.compile(
     r"benchmark|docker|extra|misc|reference|preprocess(ing)?|deprecated|old|vis|visuali[sz]ation"
 )
 _TEST_RUNNERS = {"pytest", "unittest", "nose"}
-_WEB_FRAMEWORKS = {"gradio", "streamlit", "flask", "fastapi", "cog", "spaces", "rospy"}
+_WEB_FRAMEWORKS = {"gradio", "streamlit", "flask", "fastapi", "cog", "spaces", "rospy", "ipywidgets"}
 
 
 def words(name: str) -> list[str]:
@@ -42,12 +43,16 @@ def is_named_as_entry(path: str) -> bool:
     return (has_word(name, _TRAINS) or has_word(name, _ENTRY)) and not has_word(name, SIDE_WORK)
 
 
-def first_roles(modules: Modules, imported: set[str]) -> tuple[dict[str, Role], set[str]]:
-    """Each file's apparent role, and the entry points. `imported` are the files that some other file imports."""
+def first_roles(
+    modules: Modules, imported: set[str], advertised: set[str]
+) -> tuple[dict[str, Role], set[str]]:
+    """Each file's apparent role, and the entry points."""
     roles: dict[str, Role] = {}
     entries = set()
     for path, source in modules.sources.items():
-        roles[path], starts = _judge(path, source, modules, path in imported)
+        roles[path], starts = _judge(
+            path, source, modules, path in imported, posixpath.basename(path) in advertised
+        )
         if starts:
             entries.add(path)
     if not any(role == "main" and modules.sources[path].outline.imports for path, role in roles.items()):
@@ -60,7 +65,9 @@ def first_roles(modules: Modules, imported: set[str]) -> tuple[dict[str, Role], 
     return roles, entries
 
 
-def _judge(path: str, source: Source, modules: Modules, imported: bool) -> tuple[Role, bool]:
+def _judge(
+    path: str, source: Source, modules: Modules, imported: bool, advertised: bool
+) -> tuple[Role, bool]:
     folder, file = posixpath.split(path)
     name = posixpath.splitext(file)[0]
     role, outline = role_of_path(path), source.outline
@@ -80,11 +87,14 @@ def _judge(path: str, source: Source, modules: Modules, imported: bool) -> tuple
         return "demo", False
     trains, side = has_word(name, _TRAINS), has_word(name, SIDE_WORK)
     named = is_named_as_entry(path)
-    starts = outline.runs or not (imported or packaged)
+    starts = (outline.runs or not (imported or packaged)) and not (imported and packaged)
     parts = folder.lower().split("/")
     if any(part in _SCRIPT_FOLDERS for part in parts):
         direct = parts[-1] in _SCRIPT_FOLDERS and not has_word(" ".join(words(name)[1:]), _INFERS)
-        return ("main", True) if named and starts and (direct or trains) else ("tool", False)
+        featured = advertised and parts[-1] in _SCRIPT_FOLDERS and not side and not has_word(name, _PREPARES)
+        return ("main", True) if starts and (featured or (named and (direct or trains))) else ("tool", False)
+    if "testing" in parts and not packaged:
+        return "test", False
     if not packaged and not trains and any(_SIDE_FOLDERS.fullmatch(part) for part in parts):
         return "tool", False
     if side and not imported and (outline.runs or not packaged):

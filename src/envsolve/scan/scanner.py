@@ -23,6 +23,7 @@ from envsolve.scan.modules import Modules, folders_above
 from envsolve.scan.native import NativeCode
 from envsolve.scan.sources import Unedited, read_sources
 
+_COMMAND = re.compile(r"\b(?:python3?|torchrun)[ \t](?:[^\n]{0,200}?[ \t])??([\w./-]{1,200}\.py)\b")
 _SETTING = re.compile(r"[:-][ \t]+['\"]?([A-Za-z_][\w.]{1,200}+)['\"]?[ \t,]*+(?:#|$)", re.MULTILINE)
 
 
@@ -47,7 +48,7 @@ def read_checkout(root: Path) -> Profile:
     opaque = [*absent, *(stem for stems in scripts.values() for stem in stems)]
     is_known = _known_modules(declarations.declared)
     modules = Modules(sources, opaque, declarations.package_roots, checkout.linked_folders, is_known)
-    code = Code(modules, _settings(checkout))
+    code = Code(modules, _settings(checkout), _advertised(checkout))
 
     extensions, extension_roots = find_extensions(code, scripts, checkout.files)
     needed = [extension for extension in extensions if extension.role == "main"]
@@ -100,6 +101,13 @@ def _settings(checkout: Checkout) -> list[str]:
         path for path in checkout.files if path.endswith((".yaml", ".yml")) and role_of_path(path) == "main"
     )
     return sorted({word for path in files for word in _SETTING.findall(checkout.read_text(path) or "")})
+
+
+def _advertised(checkout: Checkout) -> set[str]:
+    """The names of the scripts that the README says to run."""
+    readmes = (path for path in checkout.files if path.lower().startswith("readme.") and "/" not in path)
+    scripts = (script for path in readmes for script in _COMMAND.findall(checkout.read_text(path) or ""))
+    return set(map(posixpath.basename, scripts))
 
 
 def _sites(checkout: Checkout, code: Code, native: NativeCode) -> Iterator[Site]:

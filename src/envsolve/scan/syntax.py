@@ -6,7 +6,7 @@ Syntax that Python 3.11 refuses is respelt first, line for line, and noted as ev
 import ast
 import re
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 
 from msgspec import Struct
 
@@ -41,6 +41,7 @@ _STRING = (
 _TEXT = re.compile(rf"#[^\n]*|{_STRING}", re.DOTALL)
 _F_PREFIX = re.compile(r"(?<!\w)(?:[fF][rR]?|[rR][fF])\Z")
 _F_PART = re.compile(r"\\N\{[^}\n]{0,99}\}|\{\{|[{}\\]|'[^'\n]*'|\"[^\"\n]*\"")
+_ECHO = re.compile(r"\{[\w.\[\]() ]++=[ ]*[}!:]")
 _START = r"(?:^[ \t]*+|[:;][ \t]*+)"
 _OPERAND = r"""(?=[ \t]*+['"`]|[ \t]++(?!(?:if|else|in|is|and|or|for)\b)[\w{~])"""
 _GROUP = r"\((?:[^()\n]|\([^()\n]*+\))*+\)"
@@ -82,16 +83,15 @@ def parse(text: str) -> Parsed:
     text = text.replace("\r\n", "\n").replace("\r", "\n").replace("\0", " ")
     demands: list[Demand] = []
     text = _without_new_f_strings(text, demands)
-    broken_line = 0
     # Each attempt works on the text of the one before.
     attempts: list[Callable[[str, list[Demand]], str]] = [lambda text, _: text, _respelt, _without_tabs]
     for attempt in attempts:
         text = attempt(text, demands)
         try:
             return Parsed(_tree(text), demands)
-        except SyntaxError as error:
-            broken_line = error.lineno or 1
-    return Parsed(ast.Module(list(_sound_statements(text)), []), demands, broken_line)
+        except SyntaxError:
+            continue
+    return _salvaged(text, demands)
 
 
 def _tree(text: str) -> ast.Module:
@@ -149,6 +149,8 @@ def _without_new_f_strings(text: str, demands: list[Demand]) -> str:
         start, position = match.span()
         if text[start] == "#" or not _F_PREFIX.search(text, max(start - 2, 0), start):
             continue
+        if not demands and _ECHO.search(match.group().replace("{{", "")):
+            demands.append(Demand("python", ">=3.8", _line_at(text, start), "uses = in an f-string"))
         if _needs_new_f_string(match.group()):
             end = _f_string_end(text, start)
             if end > len(text):
@@ -189,7 +191,8 @@ def _without_tabs(text: str, demands: list[Demand]) -> str:
     return text
 
 
-def _sound_statements(text: str) -> Iterator[ast.stmt]:
+def _salvaged(text: str, demands: list[Demand]) -> Parsed:
+    """The top-level statements that parse."""
     import parso
 
     try:
@@ -197,11 +200,13 @@ def _sound_statements(text: str) -> Iterator[ast.stmt]:
         statements = [(child.start_pos[0], child.get_code(include_prefix=False)) for child in children]
     except RecursionError:
         raise TooDeep from None
+    body, broken = [], []
     for line, code in statements:
         try:
-            yield from ast.increment_lineno(_tree(code), line - 1).body
+            body += ast.increment_lineno(_tree(code), line - 1).body
         except SyntaxError:
-            continue
+            broken.append(line)
+    return Parsed(ast.Module(body, []), demands, min(broken, default=1))
 
 
 def dotted(node: ast.AST) -> str:

@@ -15,6 +15,7 @@ from envsolve.scan.syntax import dotted, last_name, string_of
 ROOT = "/checkout"  # where the checkout seems to lie, so that absolute paths can be told from relative ones
 _MAX_VALUES = 500
 _MAX_STEPS = 5_000
+_MAX_STEPS_IN_FILE = 100_000
 _MAX_NESTING = 60
 _UNCHANGED = {"abspath", "realpath", "normpath", "str", "fspath", "list", "sorted", "set", "tuple"}
 _UNCHANGED_METHODS = {"resolve", "absolute", "as_posix"}
@@ -41,7 +42,7 @@ class Values:
         self._callers: dict[str, list[ast.Call]] = {}
         self._bound: dict[str, ast.expr] = {}
         self._active: set[ast.expr] = set()
-        self._steps = 0
+        self._steps = self._steps_in_file = 0
         pending: list[tuple[ast.AST, Function | None]] = [(tree, None)]
         while pending:
             node, function = pending.pop()
@@ -53,6 +54,8 @@ class Values:
         flows: list[tuple[str, ast.expr | None]] = []
         if isinstance(node, ast.Assign):
             flows = [(dotted(target), node.value) for target in node.targets]
+            if isinstance(node.targets[0], ast.Tuple) and isinstance(node.value, ast.Tuple):
+                flows += zip(map(dotted, node.targets[0].elts), node.value.elts, strict=False)
         elif isinstance(node, ast.AugAssign | ast.AnnAssign):
             flows = [(dotted(node.target), node.value)]
         elif isinstance(node, ast.For | ast.comprehension):
@@ -91,7 +94,9 @@ class Values:
 
     def of(self, node: ast.expr | None) -> list[str]:
         self._steps = 0
-        return self._of(node) if node else []
+        found = self._of(node) if node and self._steps_in_file < _MAX_STEPS_IN_FILE else []
+        self._steps_in_file += self._steps
+        return found
 
     def _of(self, node: ast.expr) -> list[str]:
         self._steps += 1
@@ -100,6 +105,7 @@ class Values:
         self._active.add(node)
         found = list(islice(dict.fromkeys(text for text in self._read(node) if len(text) < 500), _MAX_VALUES))
         self._active.remove(node)
+        self._steps += len(found) // 10
         return found
 
     def _all(self, nodes: Sequence[ast.expr]) -> list[str]:
@@ -149,6 +155,12 @@ class Values:
     def _operation(self, node: ast.BinOp) -> list[str]:
         if isinstance(node.op, ast.Div):
             return [posixpath.join(*parts) for parts in self._combined([node.left, node.right])]
+        if isinstance(node.op, ast.Mod):
+            given = node.right.elts if isinstance(node.right, ast.Tuple) else [node.right]
+            return [
+                _formatted(text.replace("%s", "{}"), *rest)
+                for text, *rest in self._combined([node.left, *given])
+            ]
         if not isinstance(node.op, ast.Add):
             return []
         left, right = self._of(node.left), self._of(node.right)
