@@ -19,7 +19,7 @@ floors:
 
 # The last driver branch for each compute capability. A card's first driver is taken to be that of the
 # first toolkit that compiles for it.
-last_branch: {"2.0": "390", "2.1": "390", "3.0": "470", "3.5": "470", "3.7": "470",
+last_branch: {"3.0": "470", "3.5": "470", "3.7": "470",
               "5.0": "580", "5.2": "580", "6.0": "580", "6.1": "580", "7.0": "580"}
 
 # `status` is that of `sm` and `gcc`.

@@ -17,6 +17,7 @@ source:
   table: PYTORCH_RELEASES_CODE_CC in torch/cuda/__init__.py of the release's PyPI wheel
 
 # Releases that PyPI lacks. The others take their date, Pythons and ABI from torch_pypi.json.
+# These five dates are recalled, not read from a source; they serve only to place a release in time.
 releases:
   "0.3.0": {released: 2017-12-05, pythons: ["3.5", "3.6"]}
   "0.3.1": {released: 2018-02-14, pythons: ["3.5", "3.6"]}

@@ -57,6 +57,7 @@ def cuda_of(variant: str) -> str | None:
     return None if variant == "cpu" else f"{variant[2:-1]}.{variant[-1]}"
 
 
+@cache
 def runs_on(code: str, cc: str) -> bool:
     """Whether machine code ("sm_86") or PTX ("compute_86") runs on a card of this compute capability."""
     parts = _CODE.fullmatch(code)
@@ -102,6 +103,7 @@ def _reaches(driver: str, needed: str) -> bool:
     return key >= _numbers(needed)[: len(key)]
 
 
+@cache
 def min_driver(cuda: str, platform: Platform) -> str | None:
     """The oldest driver that runs this toolkit's machine code. None if the toolkit is unknown."""
     sources = (_toolkit(cuda), _table().floors.get(cuda.split(".")[0]))
@@ -121,6 +123,7 @@ def newest_cuda_for(driver: str, platform: Platform) -> str | None:
     return reached[-1] if reached else None
 
 
+@cache
 def first_driver(cc: str, platform: Platform) -> str | None:
     """The driver released with the first toolkit for this capability. Later cards of it may need more."""
     for cuda in toolkits():
