@@ -38,6 +38,9 @@ renamed:
   tensorflow-base: tensorflow
   torchvision-cpu: torchvision
 
+# PyPI has these only as source that needs a system library, so they are installed only if the code imports them.
+built_against_conda: cupy gdal mpi4py openbabel pyaudio pycairo pygraphviz scikit-sparse
+
 # Compilers, native libraries and metapackages. PyPI has unrelated projects under many of these names.
 not_python: >-
   -* lib* *-linux-64 *-linux-aarch64 *-osx-64 *-osx-arm64 *-win-64 *-mutex *-cos[67]-* *-cpp *-compiler xorg-* aws-*

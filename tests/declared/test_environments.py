@@ -78,3 +78,8 @@ def test_cog_and_locks_only_steer(make_repo):
 
 def test_python_version_file(make_repo):
     assert read(make_repo({".python-version": "3.9.16\n"})).python == "==3.9.*"
+
+
+def test_a_pasted_environment_and_packages_that_only_conda_builds(make_repo):
+    found = read(make_repo({"environment.yml": "```yaml\ndependencies:\n- tqdm\n- mpi4py\n```\n"}))
+    assert (asked(found), preferred(found)) == (["tqdm"], ["mpi4py"])

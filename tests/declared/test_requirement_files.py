@@ -198,3 +198,12 @@ def test_a_freeze_is_told_from_a_pinned_list(make_repo):
     frozen = read(make_repo({"requirements.txt": chosen + incidental}, "freeze"))
     assert asked(frozen) == ["imageio-ffmpeg==0.4.5"]  # no import would bring it back
     assert "timm==0.5.4" in preferred(frozen)
+
+
+@pytest.mark.parametrize(
+    "content",
+    ["# 依赖\nyacs\n".encode("gbk"), b"# base\n" + "yacs\r\n".encode("utf-16-le"), b"\x1b[32myacs\x1b[0m\n"],
+    ids=["short and legacy", "appended by PowerShell", "coloured"],
+)
+def test_bytes_that_mislead_a_detector(make_repo, content):
+    assert asked(read(make_repo({"requirements.txt": content}))) == ["yacs"]

@@ -44,6 +44,7 @@ class _CondaNames(Struct, frozen=True):
     source: str
     status: str
     renamed: dict[str, str]
+    built_against_conda: str
     not_python: str
 
 
@@ -198,3 +199,8 @@ def pypi_name_of_conda(conda_name: str) -> str | None:
     if _listed(name, _conda().not_python) and not (name.startswith("lib") and name in _modules()):
         return None
     return canonicalize_name(name)
+
+
+def built_against_conda(name: str) -> bool:
+    """Whether conda supplies it ready to run, and PyPI only as source."""
+    return _listed(name, _conda().built_against_conda)

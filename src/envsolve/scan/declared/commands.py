@@ -56,8 +56,8 @@ _TYPOGRAPHY = str.maketrans(
 
 
 def plain(text: str) -> str:
-    """Undo what word processors and input methods do to punctuation."""
-    return text.translate(_TYPOGRAPHY)
+    """Undo what terminals, word processors and input methods do to text."""
+    return re.sub(r"\x1b\[[\d;]*m", "", text).translate(_TYPOGRAPHY)
 
 
 def logical_lines(text: str, first: int = 1) -> Iterator[tuple[int, str]]:

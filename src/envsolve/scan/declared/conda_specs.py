@@ -35,7 +35,8 @@ def add_conda_spec(reading: Reading, text: str, place: Place, *, exported: bool 
     if name is None or not re.fullmatch(NAME, name):
         reading.skip(place, written, "is a conda package with no counterpart on PyPI")
     elif for_python or is_known(name):
-        reading.declare(name, specifier, place)
+        steers_only = place.preference or packages.built_against_conda(name)
+        reading.declare(name, specifier, place._replace(preference=steers_only))
     elif exact or exported:
         reading.skip(place, written, "is a conda package that is not known to be on PyPI")
     else:

@@ -1,5 +1,7 @@
 """conda's environment.yml, and the list of packages in a cog.yaml."""
 
+import re
+
 import yaml
 
 from envsolve.scan.declared.commands import plain
@@ -46,7 +48,7 @@ def _add_pip_lines(reading: Reading, section: yaml.Node | None) -> None:
 
 def _compose(reading: Reading, text: str) -> yaml.Node | None:
     """The document as nodes: they keep line numbers, and "3.10" stays text."""
-    text = plain(text).expandtabs(2)
+    text = re.sub(r"^```.*", "", plain(text).expandtabs(2), flags=re.MULTILINE)
     try:
         if excess := _excess(text):
             reading.skip(reading.place(0), "", f"is over the limit of {excess}")
