@@ -76,6 +76,8 @@ def test_dockerfiles(make_repo, text, python, expected):
         ("![](https://img.shields.io/badge/PyTorch-1.10%2B-red.svg)", None, "torch>=1.10"),
         ("It does not work with PyTorch 1.5. Python 2.7 is not supported. Python 3 is needed.", None, ""),
         ("Our model uses ResNet 50.1 and scores 76.5.\n<!-- tested with torch 0.3 -->", None, ""),
+        ("Trained on LVIS 1.0, it reaches LPIPS 0.12.", None, ""),
+        ("Needs Python 2.7 or 3.6. We built it with Python 2.7.", ">=2.7,<3.7", ""),
         ("## News\nWe now support PyTorch 0.4.", None, ""),
     ],
 )

@@ -22,10 +22,13 @@ class GitProject(Struct, frozen=True):
     why: str = "its authors publish it only as a git repository"
 
 
-# Lists of names are written as words in one string: a YAML node a name would triple the loading time.
-class _Distributions(Struct, frozen=True):
+class _Sourced(Struct, frozen=True):
     source: str
     status: str
+
+
+# Lists of names are written as words in one string: a YAML node a name would triple the loading time.
+class _Distributions(_Sourced, frozen=True):
     same_name: dict[str, str]
     other_name: dict[str, str]
     only_if_declared: dict[str, str]
@@ -40,17 +43,13 @@ class _Distributions(Struct, frozen=True):
     loaded_indirectly: str
 
 
-class _CondaNames(Struct, frozen=True):
-    source: str
-    status: str
+class _CondaNames(_Sourced, frozen=True):
     renamed: dict[str, str]
     built_against_conda: str
     not_python: str
 
 
-class _GitProjects(Struct, frozen=True):
-    source: str
-    status: str
+class _GitProjects(_Sourced, frozen=True):
     projects: list[GitProject]
 
 

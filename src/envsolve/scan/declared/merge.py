@@ -238,7 +238,7 @@ def _python(files: list[_File], set_aside: list[SetAside]) -> tuple[str | None, 
     exact = (
         (specifier, origin)
         for specifier, origin in stated
-        if (series := re.fullmatch(r"==(\d\.\d+)\.\*", specifier)) and allowed.contains(f"{series[1]}.99")
+        if (series := re.fullmatch(r"==(3\.\d+)\.\*", specifier)) and allowed.contains(f"{series[1]}.99")
     )
     python, origin = next(exact, stated[0])
     for other, place in stated:

@@ -163,7 +163,10 @@ def _read_sentence(reading: Reading, line: _Line, place: Place, in_setup: bool) 
         or (not line.is_code and (is_item or _STATES_A_NEED.search(line.text.lower())))
         or re.search(r"tested|requirements|dependencies", line.lead.lower())
     ):
-        found += mentions(line.text)
+        stated = list(mentions(line.text))
+        # Elsewhere "LPIPS 0.12" is a score and "LVIS 1.0" a data set, unless they stand beside the stack.
+        if in_setup or any(name == "python" or "torch" in name for name, _ in stated):
+            found += stated
     for name, specifier in found:
         reading.declare(name, specifier, place)
     item = re.fullmatch(rf"{_BULLET}[`\[*]*({NAME})[`\]*]*(\(\S*\))?", line.text)
