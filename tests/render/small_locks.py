@@ -107,7 +107,7 @@ class Index:
 _MICROMAMBA = """#!{python} -S
 import json, os, pathlib, shutil, sys, venv
 if sys.argv[1] == "info":
-    print(json.dumps({{"channels": ["https://mirror.invalid/conda-forge/" + s for s in ("linux-64", "noarch")]}}))
+    print(json.dumps({{"channels": ["https://mirror.invalid/conda-forge/noarch"]}}))
     sys.exit()
 prefix = pathlib.Path(sys.argv[sys.argv.index("--prefix") + 1])
 shutil.copy(sys.argv[-1], {listing!r})
@@ -116,7 +116,8 @@ if os.environ.get("CONDA_FAILS"):
     sys.exit("could not fetch " + open(sys.argv[-1]).read())
 venv.create(prefix, symlinks=True)
 (prefix / "bin/uv").symlink_to({uv!r})
-(prefix / "python.exe").symlink_to("bin/python")
+(prefix / "python.exe").write_text('#!/bin/sh\\nexec "${{0%/*}}/bin/python" "$@"')
+(prefix / "python.exe").chmod(0o755)
 for line in open(sys.argv[-1]).read().split()[1:]:
     stem = line.rpartition("/")[2].partition(".conda#")[0]
     record = dict(zip(("name", "version", "build"), stem.rsplit("-", 2)), files=["share/" + stem])

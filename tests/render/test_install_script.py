@@ -150,6 +150,7 @@ def test_without_conda_nothing_is_touched(machine):
 )
 def test_bad_usage_is_refused_before_any_change(machine, arguments, cause):
     machine.write(toolchain=Toolchain(None, None))
+    (machine.root / "tools/.envsolve").mkdir()  # an edited checkout has one too
     before = sorted(machine.root.rglob("*"))
     assert cause in machine.install(*arguments, status=2)
     assert sorted(machine.root.rglob("*")) == before
@@ -171,7 +172,10 @@ def test_hostile_names_stay_text(machine, make_repo):
     machine.write(checkout, project=Project(HOSTILE), package_roots=(name,), notes=(HOSTILE,))
     machine.prefix = machine.root / "it's $(touch PWNED)"
     assert "\x1b" not in machine.install("--prefix", machine.prefix)
-    script = 'before=$PATH; . "$1"; . "$1"; python -c "import own; print(own.VALUE)"; envsolve_deactivate; [ "$PATH" = "$before" ]'
+    script = """
+        before=$PATH; . "$1"; . "$1"; python -c "import own; print(own.VALUE)"
+        envsolve_deactivate; [ "$PATH" = "$before" ]
+    """
     ran = machine.run("sh", "-uc", script, "sh", machine.prefix / "activate")
     assert (ran.returncode, ran.stdout) == (0, "found\n")
     assert not list(machine.root.rglob("PWNED"))
@@ -191,7 +195,8 @@ BUILD_SCRIPT = """
 import os, subprocess, sys, sysconfig
 if not os.path.isdir("pkg"):
     sys.exit("error: could not create 'pkg/fast.so': No such file or directory")
-subprocess.check_call(["cc", "-shared", "-fPIC", "-I" + sysconfig.get_paths()["include"], "fast.c", "-o", "pkg/fast.so"])
+headers = sysconfig.get_paths()["include"]
+subprocess.check_call(["cc", "-shared", "-fPIC", "-I" + headers, "fast.c", "-o", "pkg/fast.so"])
 """
 MODULE = """
 #include <Python.h>

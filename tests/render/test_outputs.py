@@ -51,7 +51,8 @@ def test_requirements_name_each_source(monkeypatch):
         "--find-links https://mirror.invalid/whl/cu111/torch/",
         "--no-binary old",
         f"torch==1.8.1+cu111 --hash=sha256:{HASH}",
-        f"torchvision @ https://mirror.invalid/whl/cu100/torchvision-0.4.0-py3-none-any.whl --hash=sha256:{HASH}",
+        "torchvision @ https://mirror.invalid/whl/cu100/torchvision-0.4.0-py3-none-any.whl"
+        f" --hash=sha256:{HASH}",
         f"old==1.0 --hash=sha256:{HASH}",
     ]
     assert files["requirements-git.txt"].endswith(f"clip @ git+https://example.invalid/a.git@{'a' * 40}\n")

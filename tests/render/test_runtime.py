@@ -101,8 +101,9 @@ def test_cuda_home_looks_like_a_toolkit(cuda_environment):
 def test_condas_hooks_set_the_toolchain_and_take_it_back(cuda_environment):
     activation.write_scripts(cuda_environment, toolchain.arrange(cuda_environment), compilers=True)
     script = """
-        before=$(env); . etc/conda/activate.d/*; echo "$TORCH_CUDA_ARCH_LIST $FORCE_CUDA $(command -v nvcc)"
-        . etc/conda/deactivate.d/*; [ "$(env | sort)" = "$(echo "$before" | sort)" ]
+        before=$(env | sort)
+        . etc/conda/activate.d/*; echo "$TORCH_CUDA_ARCH_LIST $FORCE_CUDA $(command -v nvcc)"
+        . etc/conda/deactivate.d/*; [ "$(env | sort)" = "$before" ]
     """
     environ = {"PATH": "/usr/bin:/bin", "CC": "mine"}
     shown = subprocess.check_output(
@@ -112,7 +113,7 @@ def test_condas_hooks_set_the_toolchain_and_take_it_back(cuda_environment):
 
 
 def test_only_builds_see_a_card(cuda_environment, make_repo):
-    torch = "import types; cuda = types.SimpleNamespace(is_available=lambda: False); AT_IMPORT = cuda.is_available()"
+    torch = "class cuda:\n    is_available = lambda: False\nAT_IMPORT = cuda.is_available()"
     folder = make_repo({"torch.py": torch}, "fake")
     settings = toolchain.arrange(cuda_environment)
 

@@ -114,14 +114,12 @@ def write_outputs(
     force: bool,
     checkout: Path | None,
     containers: Sequence[str] = (),
-    install_there: bool = True,
 ) -> list[Path]:
     """Write the outputs, and return those that a user would open.
 
-    `containers` may hold "devcontainer" and "apptainer". `install_there` is false for a checkout that isn't
-    the user's, such as a cached clone: it gives the patch, and the install script makes its own clone.
+    `containers` may hold "devcontainer" and "apptainer".
     """
-    layout = _layout(out.resolve(), checkout.resolve()) if checkout and install_there else _NO_CHECKOUT
+    layout = _layout(out.resolve(), checkout.resolve()) if checkout else _NO_CHECKOUT
     # One that was asked for earlier is kept up to date.
     if lock.target.platform.startswith("linux"):
         earlier_kinds = [kind for kind, name in container_files.ON_REQUEST.items() if _is_marked(out / name)]

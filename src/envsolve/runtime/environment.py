@@ -43,7 +43,7 @@ class Environment:
         self.lock = lock
         self.prefix = prefix
         self.site_packages = site_packages
-        self.own = prefix / ".envsolve"  # also the sign that an install script made this prefix
+        self.own = prefix / ".envsolve"
         self.packages: Dict[str, Record] = {package["name"]: package for package in lock.get("packages", ())}
         self.toolchain: Record = lock.get("toolchain") or {}
         self.capabilities: List[str] = [gpu["cc"] for gpu in lock["target"]["gpus"]]

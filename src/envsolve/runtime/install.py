@@ -92,6 +92,8 @@ def install(environment: Environment, outputs: Path, checkout: Optional[Path], s
         settings = toolchain.arrange(environment)
     activation.write_site_hook(environment, checkout)
     if stage == "packages":
+        # For the bytecode, which an image's user can't write. The next stage judges the imports.
+        verify.probe(verify.import_tasks(environment), settings.applied_to(dict(os.environ)))
         return True
     if checkout:
         apply_edits(lock, checkout)

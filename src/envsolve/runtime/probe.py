@@ -112,6 +112,7 @@ def main(arguments: List[str]) -> int:
     """Read [function, argument, ...] lists from one file; add [status, detail] for each to another."""
     with open(arguments[0], encoding="utf-8") as file:
         tasks = json.load(file)
+    sys.dont_write_bytecode = False  # or each probe, and each start of an image, compiles torch anew
     del sys.argv[1:]  # some packages parse it when imported
     for function, *values in tasks:
         try:

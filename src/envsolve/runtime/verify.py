@@ -197,9 +197,13 @@ def _cards_seen() -> bool:
     return run(["nvidia-smi", "-L"]).output.startswith("GPU ")
 
 
-def run_checks(environment: Environment, checkout: Optional[Path], env: Mapping[str, str]) -> List[Check]:
+def import_tasks(environment: Environment) -> List[Task]:
     modules = sorted(environment.lock.get("imports", ()), key=lambda name: name != "torch")
-    tasks: List[Task] = [("import " + name, ["import_module", name]) for name in modules]
+    return [("import " + name, ["import_module", name]) for name in modules]
+
+
+def run_checks(environment: Environment, checkout: Optional[Path], env: Mapping[str, str]) -> List[Check]:
+    tasks = import_tasks(environment)
     if {"torch", "numpy"} <= environment.packages.keys():
         tasks.append(("torch with numpy", ["numpy_bridge"]))
     if "torch" in environment.packages and environment.capabilities:

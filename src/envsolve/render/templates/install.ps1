@@ -67,13 +67,14 @@ if ($Checkout) {
     $Checkout = Get-FullPath $scanned $PSScriptRoot
 }
 $own = Get-FullPath '.envsolve' $Prefix
+$mark = Get-FullPath 'owned' $own
 $stamp = Get-FullPath 'conda.txt' $own
 $python = Get-FullPath 'python.exe' $Prefix
 $list = Get-FullPath 'envsolve_setup/conda.txt' $PSScriptRoot
 
 if ($env:OS -ne 'Windows_NT') { Stop-Install 2 'This lock is for win-64. Lock again with --platform.' }
 if (-not [IO.File]::Exists($list)) { Stop-Install 2 'This script needs the envsolve_setup folder that was written beside it.' }
-if ((Test-Path -LiteralPath $Prefix) -and -not [IO.Directory]::Exists($own) -and @(Get-ChildItem -LiteralPath $Prefix -Force)) {
+if ((Test-Path -LiteralPath $Prefix) -and -not [IO.File]::Exists($mark) -and @(Get-ChildItem -LiteralPath $Prefix -Force)) {
     Stop-Install 2 "$Prefix exists, and envsolve didn't make it. Choose another with -Prefix."
 }
 $slash = [IO.Path]::DirectorySeparatorChar
@@ -90,6 +91,7 @@ if (-not ([IO.File]::Exists($python) -and [IO.File]::Exists($stamp) -and [IO.Fil
     $channel = Find-Channel $conda
     Write-Output '==> Installing Python @@{python} and the rest of the conda layer'
     $null = [IO.Directory]::CreateDirectory($own)
+    [IO.File]::WriteAllText($mark, '')
     [IO.File]::Delete($stamp)
     [IO.File]::Delete((Get-FullPath 'packages.json' $own))
     Get-ChildItem -LiteralPath $Prefix -Force | Where-Object Name -NE '.envsolve' |

@@ -72,7 +72,7 @@ case $prefix in
     *:*) fail 2 "$prefix has a colon in it, so it can't go on PATH. Choose another with --prefix." ;;
     *[[:space:]\"\'\$\\,]*) [ "$compiles" = no ] || fail 2 "Compilers can't work under $prefix, which has a space, comma, quote or the like in it. Choose another with --prefix." ;;
 esac
-if [ -e "$prefix" ] && [ ! -d "$prefix/.envsolve" ] && [ -n "$(ls -A -- "$prefix")" ]; then
+if [ -e "$prefix" ] && [ ! -f "$prefix/.envsolve/owned" ] && [ -n "$(ls -A -- "$prefix")" ]; then
     fail 2 "$prefix exists, and envsolve didn't make it. Choose another with --prefix."
 fi
 if [ -d "$prefix" ]; then
@@ -114,6 +114,7 @@ install_conda_layer() {
     channel=${ENVSOLVE_CONDA_CHANNEL:-$(find_channel "$conda")}
     echo "==> Installing Python @@{python} and the rest of the conda layer with ${conda##*/}"
     mkdir -p -- "$prefix/.envsolve"
+    : >"$prefix/.envsolve/owned"
     prefix=$(cd -- "$prefix" && pwd -P)
     rm -f -- "$prefix"/.envsolve/{conda.txt,packages.json}
     find "$prefix" -mindepth 1 -maxdepth 1 ! -name .envsolve -exec rm -rf -- {} +

@@ -1,0 +1,51 @@
+"""install.ps1 in PowerShell for Linux: its own logic, with a stand-in for the conda layer."""
+
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+from render.small_locks import HOSTILE, Machine
+
+from envsolve.profile import Project
+from envsolve.target import Target
+
+pytestmark = pytest.mark.network
+
+
+@pytest.fixture(scope="module")
+def pwsh(tmp_path_factory):
+    if found := shutil.which("pwsh"):
+        yield found
+        return
+    prefix = tmp_path_factory.mktemp("tools") / "powershell"
+    subprocess.run(
+        ["micromamba", "create", "-qy", "-p", prefix, "-c", "conda-forge", "powershell"], check=True
+    )
+    yield prefix / "bin/pwsh"
+    shutil.rmtree(prefix)
+
+
+def test_install_ps1_installs_and_keeps_text_as_text(pwsh, tmp_path, make_repo):
+    machine = Machine(tmp_path)
+    # PowerShell for Linux is told that it is on Windows, and needs no locale data.
+    machine.environ |= {"OS": "Windows_NT", "DOTNET_SYSTEM_GLOBALIZATION_INVARIANT": "1"}
+    machine.environ["DOTNET_ROOT"] = str(Path(pwsh).parent.parent / "lib/dotnet")
+    checkout = make_repo({"own.py": "VALUE = 'found'"}, name=HOSTILE.rstrip("\\"))
+    machine.write(
+        checkout,
+        project=Project(HOSTILE),
+        target=Target((), platform="win-64"),
+        packages=(machine.index.wheel("alpha"),),
+        package_roots=(".",),
+    )
+    script = (pwsh, "-NoProfile", "-NonInteractive", "-File", machine.out / "install.ps1")
+    refused = machine.run(*script, "-Prefix", "tools")
+    assert refused.returncode == 2, refused.stdout
+    assert "envsolve didn't make it" in refused.stdout
+
+    ran = machine.run(*script)
+    assert ran.returncode == 0, ran.stdout
+    assert (machine.value("alpha"), machine.value("own")) == ("1.0", "found")
+    assert "https://mirror.invalid/conda-forge/noarch/python-" in machine.listing.read_text()
+    assert not list(tmp_path.rglob("PWNED"))
