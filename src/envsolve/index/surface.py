@@ -20,7 +20,8 @@ MAX_FILES_FOR_NAMES = 80
 MAX_FILES_FOR_IMPORTS = 150
 
 _MODULE_FILE = re.compile(r"((?:\w+/)*\w+)(?:\.py|(?:\.[\w-]+)?\.(?:so|pyd)|\.pyc)")
-_OF_EVERY_MODULE = {*dir(ModuleType("any")), "__file__", "__path__", "__builtins__", "__cached__"}
+_OF_EVERY_MODULE = {*dir(ModuleType), "__annotations__", "__builtins__", "__cached__", "__file__", "__path__"}
+_OF_EVERY_MODULE |= set(vars(ModuleType("any")))
 _STANDARD = sys.stdlib_module_names | {"distutils", "imp"}
 
 
@@ -121,10 +122,12 @@ class _Wheel:
         if module not in self._bindings:
             file = self.files.get(module, "")
             tree = self.tree(file)
-            found = tree and read_bindings(tree, _package_of(file))
+            found = read_bindings(tree, _package_of(file)) if tree else None
             if tree and found and found.follows_stub:
                 stub = self.tree(file + "i") if file + "i" in self.contents.names else None
-                found = stub and read_bindings(ast.Module(tree.body + stub.body, []), _package_of(file))
+                found = (
+                    read_bindings(ast.Module(tree.body + stub.body, []), _package_of(file)) if stub else None
+                )
             self._bindings[module] = found
         return self._bindings[module]
 
@@ -159,14 +162,23 @@ class _Wheel:
             bindings = None if f"{current}.{name}" in self.files else self.bindings(current)
             if bindings is None or name in bindings.names:
                 return True
+            if bindings.lazy and name.startswith("_"):
+                return True  # the object that stands in for a lazy module has fields of its own
             # __all__ only stops the search: decorators add to it the names that the module binds itself.
             if current != module and bindings.exported is not None and name not in bindings.exported:
                 continue
             if bindings.open or bindings.redirects_imports:
                 return True
-            pending.extend(star for star in bindings.stars if star not in seen)
+            pending.extend(star for star in bindings.stars if star not in seen and self.may_exist(star))
             seen.update(bindings.stars)
         return False
+
+    def may_exist(self, module: str) -> bool:
+        """Branches for type checkers do name modules that the wheel lacks."""
+        along = self.modules_along(module)
+        if not along or along[-1] == module:
+            return True
+        return any(parent is None or parent.redirects_imports for parent in map(self.bindings, along))
 
     def parents_interfere(self, along: list[str], name: str) -> bool:
         """Whether a package above may put something else at this path, or plant the name."""

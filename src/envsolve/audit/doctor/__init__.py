@@ -1,0 +1,1 @@
+"""Audit this machine and an environment that is already installed."""

@@ -1,0 +1,57 @@
+"""What a repo's code needs, held against the environment."""
+
+from collections.abc import Collection, Iterator, Mapping
+
+from packaging.specifiers import SpecifierSet
+
+from envsolve.audit.doctor.environment import Environment
+from envsolve.audit.doctor.report import Finding
+from envsolve.facts.torch_builds import COMPANIONS
+from envsolve.profile import Extension, Profile
+from envsolve.solve.needs import Need, api_bounds, unmet
+
+
+def stems(extension: Extension) -> set[str]:
+    return {module.rpartition(".")[2] for module in extension.modules}
+
+
+def unbuilt(profile: Profile, built: Collection[str]) -> list[Extension]:
+    """The main code's extensions that are yet to be compiled. `built`: the stems of the files found."""
+    main = (extension for extension in profile.extensions if extension.role == "main")
+    return [extension for extension in main if extension.jit or stems(extension) - set(built)]
+
+
+def check_built(pending: list[Extension]) -> Iterator[Finding]:
+    for extension in pending:
+        if not extension.jit:
+            why = f"{extension.origin} builds {', '.join(extension.modules)}, which was not found built."
+            yield Finding("extension-unbuilt", "warning", why, "Build it in this environment.")
+
+
+def check_uses(profile: Profile, environment: Environment, versions: Mapping[str, str]) -> Iterator[Finding]:
+    needs = api_bounds(profile)
+    places: dict[tuple[str, str, str], list[Need]] = {}
+    for need in unmet(needs, versions):
+        places.setdefault((need.package, need.specifier, need.why), []).append(need)
+    for alike in places.values():
+        need = min(alike, key=lambda each: (not each.reached, each.origin))
+        others = len({each.origin for each in alike}) - 1
+        why = f"{need}; this is {versions[need.package]}."
+        why += f" So do {others} more places." if others > 1 else " So does 1 more place." * others
+        why += "" if need.reached else " Nothing in the main code calls it."
+        yield Finding("api", "fault" if need.reached else "warning", why, _way_out(need, needs, environment))
+
+
+def _way_out(need: Need, needs: list[Need], environment: Environment) -> str:
+    relock = "`envsolve for PATH` locks an environment that suits the code"
+    relock += ", or edits these lines." if need.rule else "."
+    # Python and torch can't be swapped alone: the card and the other packages have a say.
+    if need.package in ("python", "torch", *COMPANIONS) or need.excludes:
+        return relock
+    alongside = [
+        each for each in needs if each.package == need.package and each.reached and not each.excludes
+    ]
+    wanted = SpecifierSet(",".join(each.specifier for each in [need, *alongside]))
+    if wanted.to_range().is_empty:
+        return f"No one {need.package} suits all of the code. {relock}"
+    return environment.pip("install", f"{need.package}{wanted}")

@@ -1,0 +1,144 @@
+"""Which build of torch is installed, whether it runs on the cards, and whether its companions belong."""
+
+import re
+from collections.abc import Iterator, Mapping
+from datetime import date
+from pathlib import Path
+
+from packaging.version import Version
+
+from envsolve.audit.doctor.environment import Answer, Environment, last_words
+from envsolve.audit.doctor.report import Finding, InstalledTorch, Severity
+from envsolve.facts import cuda
+from envsolve.facts.hazards import driver_obstacles, obstacles
+from envsolve.facts.torch_builds import COMPANIONS, TorchBuild, builds
+from envsolve.solve.versions import admits, without_local
+from envsolve.target import Target
+
+_RELEASE = re.compile(r"\d+\.\d+(\.\d+)?")
+_OWN_INDEX = "https://download.pytorch.org/whl/"
+
+
+def _stated(folder: Path | None, name: str) -> str | None:
+    """A value from a package's version.py, which can be read when the package can't be imported."""
+    if folder is None or not (folder / "version.py").is_file():
+        return None
+    text = (folder / "version.py").read_text(errors="replace")
+    found = re.search(rf"(?m)^{name}\b[^=\n]*= *['\"]?(\d[^'\"\s]*)", text)
+    return found[1] if found else None
+
+
+def _release(version: str) -> Version:
+    found = _RELEASE.match(version)
+    return Version(found[0] if found else "0")
+
+
+def read_torch(
+    environment: Environment, answers: Mapping[str, Answer], target: Target
+) -> InstalledTorch | None:
+    folder = environment.package_folder("torch")
+    listed = environment.packages.get("torch")
+    version = _stated(folder, "__version__") or (listed.version if listed else None)
+    if version is None:
+        return None
+    toolkit = ".".join((_stated(folder, "cuda") or "").split(".")[:2]) or None
+    sass = tuple(dict.fromkeys(answers["kernels"].value or ()))
+    if toolkit and not sass:
+        alike = [b for b in builds(target.platform) if _release(b.version) == _release(version)]
+        alike.sort(key=lambda build: build.local_tag != ("+" in version))
+        sass = next((build.sass for build in alike if build.cuda == toolkit), ())
+    return InstalledTorch(version.partition("+")[0], toolkit, sass, not answers["import torch"].error)
+
+
+def _as_build(torch: InstalledTorch, target: Target) -> TorchBuild:
+    return TorchBuild(
+        version=str(_release(torch.version)),
+        variant=cuda.variant_of(torch.cuda),
+        source="pypi",
+        platform=target.platform,
+        cuda=torch.cuda,
+        pythons=(),
+        sass=torch.sass,
+        ptx=(),
+        cxx11_abi=None,
+        status="measured",
+        released=date.min,
+        local_tag=False,
+    )
+
+
+def _install(environment: Environment, build: TorchBuild, names: list[str], *options: str) -> str:
+    versions = {"torch": (build.version,), **build.companions}
+    tag = f"+{build.variant}" if build.local_tag else ""
+    pins = [
+        f"{name}=={versions[name][0]}{'' if name == 'torchtext' else tag}" for name in names if versions[name]
+    ]
+    index = ["--extra-index-url", _OWN_INDEX + build.folder] if build.source == "pytorch" else []
+    return environment.pip("install", *options, *pins, *index)
+
+
+def _replacement(environment: Environment, torch: InstalledTorch, target: Target) -> str:
+    """The nearest release that runs on the target with this Python: an upgrade rather than a downgrade."""
+    python = ".".join(environment.version.split(".")[:2])
+    now = _release(torch.version)
+    usable = [
+        b for b in builds(target.platform) if b.confirmed and python in b.pythons and not obstacles(b, target)
+    ]
+    if not usable:
+        return f"No build for Python {python} fits. `envsolve for PATH` chooses Python and torch together."
+    newer = [Version(build.version).release[:2] for build in usable if _release(build.version) >= now]
+    series = min(newer) if newer else Version(usable[-1].version).release[:2]
+    build = max(
+        (build for build in usable if Version(build.version).release[:2] == series),
+        key=lambda build: (_release(build.version) == now, Version(build.version), build.source == "pypi"),
+    )
+    names = ["torch", *(name for name in COMPANIONS if name in environment.packages)]
+    # To pip, 2.1.0+cpu already satisfies ==2.1.0.
+    return _install(environment, build, names, *["--force-reinstall"] * (_release(build.version) == now))
+
+
+def check_build(environment: Environment, torch: InstalledTorch, target: Target) -> Iterator[Finding]:
+    for obstacle in obstacles(_as_build(torch, target), target):
+        if obstacle in driver_obstacles(target):
+            continue  # reported with the machine
+        unknown_kernels = obstacle.kind == "kernels" and not torch.sass
+        unknown_cuda = obstacle.kind == "driver" and not cuda.min_driver(torch.cuda or "", target.platform)
+        if unknown_kernels or unknown_cuda:
+            what = "kernels" if unknown_kernels else "oldest driver"
+            yield Finding("torch", "note", f"The {what} of this torch build could not be found out.")
+            continue
+        fix = _replacement(environment, torch, target)
+        if obstacle.kind == "driver" and target.driver:
+            fix = f"Upgrade the driver, or: {fix}"
+        # A hazard spoils some operations only, which the user's code may never call.
+        severity: Severity = "warning" if obstacle.kind == "hazard" else "fault"
+        yield Finding(f"torch-{obstacle.kind}", severity, obstacle.why, fix)
+
+
+def check_companion(
+    name: str, environment: Environment, torch: InstalledTorch, target: Target, imported: Answer
+) -> Finding | None:
+    installed = environment.packages[name]
+    same_release = [b for b in builds(target.platform) if _release(b.version) == _release(torch.version)]
+    build = next((build for build in same_release if build.cuda == torch.cuda), None)
+    fix = f"Install the {name} that was released with torch {torch.version}, from the same index."
+    if build and build.companions[name]:
+        fix = _install(environment, build, [name], "--force-reinstall", "--no-deps")
+    symptom = f" Importing it gives {last_words(imported.error)}" if imported.error and torch.imports else ""
+
+    requirement = installed.requirement_on("torch")
+    specifier = without_local(str(requirement.specifier)) if requirement else ""
+    if not admits(specifier, torch.version) and not admits(specifier, str(_release(torch.version))):
+        why = f"{name} {installed.version} is built for torch{specifier}, and torch is {torch.version}."
+        same_series = _release(specifier.lstrip("=")).release[:2] == _release(torch.version).release[:2]
+        return Finding("companion", "warning" if same_series and not symptom else "fault", why + symptom, fix)
+
+    code = _stated(environment.package_folder(name), "cuda") or ""  # 11070 for CUDA 11.7
+    if code.isdecimal() and torch.cuda and str(int(code) // 1000) != torch.cuda.split(".")[0]:
+        theirs = f"{int(code) // 1000}.{int(code) % 1000 // 10}"
+        why = f"{name} {installed.version} is built with CUDA {theirs}, and torch with CUDA {torch.cuda}."
+        return Finding("companion", "fault", why + symptom, fix)
+    if symptom and re.search("undefined symbol|does not exist|CUDA versions|libtorch|libc10", imported.error):
+        why = f"{name} {installed.version} doesn't belong with torch {torch.version}."
+        return Finding("companion", "fault", why + symptom, fix)
+    return None
