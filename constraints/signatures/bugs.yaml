@@ -15,6 +15,7 @@
     - is killed by signal. Killed
     - (?:WinError 1455\]|paging file is too small)
     - (?:No space left on device|Too many open files|received 0 items of ancdata)
+    - (?<![^\n])Killed[ \t]*(?:\n|$)
   why: The machine ran out of memory, disk or file handles.
   fix: Use fewer DataLoader workers or a smaller batch (MAX_JOBS=1 for a build), and check `free -h`, `df -h` and `ulimit -n`.
   source: https://github.com/open-mmlab/mmrotate/issues/501
@@ -75,6 +76,7 @@
     - (?:Target|Input) size \(torch\.Size
     - (?:doesn't match the broadcast shape|all the input arrays? (?:must have|dimensions)|must have the same shape)
     - (?:Output size is too small|number of dims don't match|inconsistent tensor size|must be divisible by)
+    - (?:should contain \d+ elements not|Trying to resize storage that is not resizable)
   why: Two tensors' shapes don't fit together.
   fix: Print the shapes at the last frame of your own code, and compare the input size and configuration with what the model expects.
   source: https://github.com/nv-tlabs/datasetGAN_release/issues/49
@@ -83,7 +85,7 @@
   patterns:
     - Expected all tensors to be on the same device
     - Input type \([\w.:]+\) and (?:weight|bias) type
-    - (?:expected|Expected object of) (?:scalar type|device type|backend|type) [\w.:]+ but (?:found|got)
+    - (?:expected|Expected object of) (?:scalar type|device type|backend|type) (?!Bool\sbut\sgot\sscalar\stype\sByte)[\w.:]+ but (?:found|got)
     - (?:must have the same dtype|to have the same (?:device|dtype)|Found dtype \w+ but expected)
     - can't convert (?:cuda.\d|CUDA) (?:device type )?tensor to numpy
     - (?:cpu\w*|slow_conv\w*|addmm_impl\w*|LayerNormKernelImpl)' not implemented for 'Half'
@@ -128,6 +130,9 @@
     - grad can be implicitly created only for scalar
     - a leaf Variable that requires grad (?:is being|has been) used
     - (?:Watchdog caught collective|Expected to mark a variable ready only once|Attempting to unscale FP16 gradients)
+    - (?:Duplicate GPU detected|Default process group has not been initialized|cudnn RNN backward can only be called in training mode)
+    - (?:all elements of input should be between 0 and 1|is not positive-definite|but found invalid values|batch must contain tensors)
+    - CUDA error. initialization error
   why: The message describes a fault in how the program uses autograd, processes or its data.
   fix: Follow the message at the last frame of your own code. `torch.autograd.set_detect_anomaly(True)` and num_workers=0 give a more exact traceback.
   source: https://github.com/synsense/sinabs/issues/5
@@ -138,6 +143,8 @@
     - (?:FileNotFoundError|IsADirectoryError|NotADirectoryError|PermissionError|UnidentifiedImageError|KeyError|IndexError|ZeroDivisionError|UnboundLocalError|JSONDecodeError)\b:?
     - (?:NoneType' object is not|image file is truncated|!_?s(?:rc|size)\.empty\(\))
     - DataLoader worker \(pid[^)]*\) exited unexpectedly
+    - (?:too many|not enough) values to unpack
+    - forward\(\) (?:missing \d|takes \d)
   why: This is an ordinary error in the program or its data, such as a wrong path, an unreadable image or a missing key.
   fix: Look at the values in the last frame of your own code, with num_workers=0 if it is in a DataLoader.
   source: https://github.com/xingyizhou/CenterNet/issues/459

@@ -18,6 +18,7 @@
     - nvcc fatal :? Unknown option '-+(?:generate-dependencies-with-compile|threads)
     - is only supported on CUDA [\d.]+ and above
     - Unsupported \.version [\d.]+; current version is
+    - identifier '(?-i:cuda(?:Graph|Stream|Mem|Malloc|Launch))\w+' is undefined
   why: The nvcc on PATH is older than the CUDA that torch and this extension expect{cuda_pair}.
   fix: "{install_nvcc}"
   source: https://github.com/pytorch/pytorch/issues/32135
@@ -48,6 +49,9 @@
     - uses CUDA but I cannot find the CUDA libraries
     - name 'bare_metal_version' is not defined
     - /bin/nvcc'.{0,300}unsupported operand type\(s\) for \+. 'NoneType' and 'str'
+    - Permission denied. 'nvcc'
+    - CUDA_PATH is not set
+    - (?:Cannot find ptxas|libNVVM cannot be found)
   why: Compiling CUDA code needs nvcc, and none was found. The CUDA that comes with torch is only a runtime.
   fix: "{install_nvcc}"
   source: https://github.com/sshaoshuai/PointRCNN/issues/34
@@ -73,6 +77,7 @@
     - /(?:include/c\+\+/[\d.]+|gcc/[\w-]+/[\d.]+/include)/[\w/.+]+(?:\(\d+\)|:\d+:\d+). error
     - pybind11/[\w/]*cast\.h.{0,400}?error. expected template-name before
     - \b__T\d+' was not declared in this scope
+    - member 'torch::jit::[\w:<>]+' may not be initialized
   why: This gcc is too new for this nvcc, which can't parse its headers.
   fix: "{install_gcc}"
   source: https://github.com/lab4d-org/lab4d/issues/10
@@ -284,3 +289,11 @@
   why: The log doesn't name a cause, but extensions must be compiled with torch's own CUDA{cuda_pair}.
   fix: "{install_nvcc} {torch_for_nvcc}"
   source: https://github.com/e3nn/e3nn/issues/1
+- id: header-no-longer-implied
+  cause: host-compiler
+  patterns:
+    - (?:has no member|error:) '(?:std::)?u?int(?:ptr|\d+)_t' (?:in namespace|is not a member|does not name|was not declared|has not been)
+    - (?:namespace 'std' has no member|identifier) 'u?int(?:ptr|\d+)_t'
+  why: The code relies on <cstdint> being included for it, which gcc 13 stopped doing.
+  fix: Add `#include <cstdint>` to the file that the message names, or `conda install -c conda-forge gxx_linux-64=12`.
+  source: https://github.com/graphdeco-inria/gaussian-splatting/issues/788

@@ -82,6 +82,8 @@
     - \b(?:dprops->major|cc_major|props?\.major) (?:>=|==) \d
     - (?:bf16|bfloat16|tf32) (?:is only supported on|requires) (?:A100|Ampere)
     - (?:cuda )?compute capability[^\n]{0,40}(?:is too low|not supported|too old)
+    - cutlass[FB]. no kernel found to launch
+    - identifier '__nv_bfloat16\w*' is undefined
   why: The code uses a feature (FlashAttention, bfloat16, fp8 or Triton) that {gpu} lacks in hardware. No version of torch adds it.
   fix: Turn the feature off (ordinary attention, float16 or float32, no torch.compile), or use a newer card.
   source: https://github.com/karpathy/nanoGPT/issues/157
@@ -90,7 +92,7 @@
   as_warning: 4
   patterns:
     - driver on your system is too old
-    - driver version is insufficient for CUDA runtime
+    - driver version is insufficient
     - (?:cudaErrorInsufficientDriver|CUDA_ERROR_INSUFFICIENT_DRIVER|cudaErrorCallRequiresNewerDriver)
     - API call is not supported in the installed CUDA driver
     - forward compatibility was attempted on non.?supported HW
@@ -172,6 +174,8 @@
     - torch\.cuda\.is_available\(\) should be True but is False
     - torch\.version\.cuda\.split.{0,200}?NoneType
     - (?:Error|Exception). No GPU (?:found|available|detected)
+    - Cannot access accelerator device when none is available
+    - parse\(torch\.version\.cuda\).{0,600}?expected string or bytes-like
   why: torch can't use CUDA here, most often because it is a CPU-only build (`torch.version.cuda` is then None).
   fix: "{install_torch}"
   source: https://github.com/junyanz/pytorch-CycleGAN-and-pix2pix/issues/699

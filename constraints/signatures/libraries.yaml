@@ -62,6 +62,15 @@
   why: Two packages each brought their own OpenMP or MKL runtime.
   fix: Install numpy and torch from one source, both pip or both conda. {lock}
   source: https://github.com/meta-pytorch/csprng/issues/115
+- id: cuda-library-missing
+  cause: system-library
+  rank: 2
+  patterns:
+    - \b(?P<library>lib(?:cu(?!da\.|rl|ps)|nccl|nvrtc|nvJit|nvTools)[\w-]*\.so[\d.]*):? cannot open shared object
+    - \b(?P<library>lib(?:cu|nv)\w+\.so)\.\*\[0-9\] not found in the system path
+  why: "{library} is one of CUDA's libraries. Either torch was installed without them, or a package wants another CUDA than torch's."
+  fix: "If `import torch` fails, reinstall it with its dependencies: `pip install --force-reinstall --no-cache-dir` the same version. Otherwise install the failing package's build for the CUDA in `torch.version.cuda`."
+  source: https://github.com/marcusvlc/pytorch-on-rpi/issues/2
 - id: library-missing
   cause: system-library
   rank: 2
@@ -69,19 +78,29 @@
     - \b(?P<library>lib[\w+.-]+\.so[\d.]*):? cannot open shared object
     - (?:Could not (?:load library|locate)|Library not loaded:) (?P<library>[\w@/.+-]+)
     - \b(?P<library>lib[\w.+-]+\.so[\d.]*|\w+\.dll) (?:is )?not found
+    - fatal error. (?P<library>Python\.h|(?:GL|EGL|X11|boost|Eigen|google)/[\w/.]+|(?:zlib|jpeglib|mpi|ffi)\.h). No such file
+    - failed to open (?P<library>(?:lib)?nvrtc-builtins[\w.]*)
+    - \b(?P<library>\w{1,60}_dri\.so):? cannot open shared object
+  why: "{library} is missing from this system or from the search path."
+  fix: Install the package that has it (`apt-file search {library}` finds it), or add its folder to LD_LIBRARY_PATH.
+  source: https://github.com/marcusvlc/pytorch-on-rpi/issues/2
+- id: component-missing
+  cause: system-library
+  rank: 2
+  patterns:
     - (?P<library>sndfile|EGL|OpenGL|OSMesa) library not found
     - Unable to load (?P<library>EGL|OpenGL) library
-    - fatal error. (?P<library>Python\.h|(?:GL|EGL|X11|boost|Eigen|google)/[\w/.]+|(?:zlib|jpeglib|mpi|ffi)\.h). No such file
     - cannot find (?P<library>-l\w+)
-    - failed to open (?P<library>(?:lib)?nvrtc-builtins[\w.]*)
     - version '(?P<library>\w+_[\w.]+)' not found \(required by
     - (?P<library>DLL) load failed
     - (?P<library>FFmpeg) (?:libraries|extension|is) (?:are |is )?not (?:found|available|properly installed)
     - No such file or directory. '(?P<library>ffmpeg|ffprobe|sox|espeak|java|cmake|swig)'
     - (?P<library>espeak) not installed
     - (?:Couldn't|Could not|Unable to) (?:find|locate) (?:the )?(?P<library>[\w.-]+) (?:shared )?librar
-  why: "{library} is missing from this system or from the search path."
-  fix: Install the package that has it (`apt-file search {library}` finds it), or add its folder to LD_LIBRARY_PATH.
+    - only supports (?P<library>OpenSSL [\d.]+)
+    - Couldn't find appropriate (?P<library>backend to handle uri)
+  why: Something that the program needs from the system ({library}) is missing, or in another version.
+  fix: Install it with the system's package manager or from conda-forge. `envsolve doctor` lists the libraries that an environment can't find.
   source: https://github.com/marcusvlc/pytorch-on-rpi/issues/2
 - id: libtorch-cxx11-abi
   cause: libtorch-mismatch
@@ -91,8 +110,9 @@
     - undefined reference to '(?:cv|YAML|google|boost)::[\w:~]+\([^\n]{0,200}std::string
     - 'unresolved external symbol [^\n]{0,200}(?:c10|at|torch)::'
     - symbol lookup error. [^\n]{0,200}undefined symbol. _ZNK?(?:3c10|2at|5torch)
+    - lib(?:torch|c10)\w*\.so. (?:undefined reference to|file not recognized|error adding symbols)
   unless: setup\.py|build_ext
-  why: The program and libtorch disagree on the C++11 ABI or on the torch version, so their symbols don't link.
+  why: The program and libtorch disagree on the C++11 ABI, the platform or the torch version, so their symbols don't link.
   fix: Use the cxx11-ABI libtorch, and compile with its TORCH_CXX_FLAGS. {libtorch}
   source: https://github.com/pytorch/pytorch/issues/13541
 - id: libtorch-debug-release
@@ -128,3 +148,11 @@
   why: The program runs with a libtorch that lacks CUDA or isn't the one it was built with, or the linker dropped torch_cuda as unused.
   fix: Link with `-Wl,--no-as-needed -ltorch_cuda`, and put that libtorch's lib/ on the library path. {libtorch}
   source: https://github.com/zdevito/ATen/issues/216
+- id: libtorch-api-changed
+  cause: libtorch-mismatch
+  patterns:
+    - error[^\n]{0,160}?shared_ptr<torch::jit::(?:script::)?Module>
+    - base operand of '->' has non-pointer type 'torch::jit
+  why: torch::jit::load returns a Module from libtorch 1.2 on, and returned a shared_ptr before.
+  fix: Write `auto module = torch::jit::load(...)` and `module.forward`, or use the libtorch that the project names. {libtorch}
+  source: https://github.com/pytorch/pytorch/issues/23450

@@ -1,4 +1,4 @@
-# Code and packages from different eras. docs/diagnose.md describes the fields.
+# Missing names, and code from another era than torch. docs/diagnose.md describes the fields.
 - id: missing-name
   cause: dependency-too-new
   reason: name
@@ -8,7 +8,6 @@
     - from (?P<module>[\w.]+) import [^\n]{1,200}\s[\s^~]*ImportError. cannot import name '(?P<name>\w+)'(?! from)
     - No module named '(?P<module>[\w.]+)'
     - \b(?P<module>np)\.(?P<name>\w+)' was removed in the NumPy
-    - \b(?P<module>torch\.utils\.ffi) is deprecated
   why: The code uses a name that the installed release lacks.
   fix: "{lock}"
   source: https://github.com/OptimalScale/LMFlow/issues/170
@@ -16,8 +15,9 @@
   cause: dependency-too-new
   reason: keyword
   patterns:
-    - \b(?P<function>[\w.]+)\(\) got an unexpected keyword argument '(?P<keyword>\w+)'
+    - (?<![\w.])(?P<function>[\w.]+)\(\) got an unexpected keyword argument '(?P<keyword>\w+)'
     - (?P<keyword>\b\w+)' is an invalid keyword argument for (?P<function>\w+)
+    - \b(?P<function>\w{1,60})\(\) received an invalid combination of arguments - got \([^)]{0,200}?\b(?P<keyword>\w+)=\w+\)
   why: The code passes a keyword that the installed release doesn't take.
   fix: "{lock}"
   source: https://github.com/Megvii-BaseDetection/YOLOX/issues/1168
@@ -46,6 +46,8 @@
     - (?:no matching function for call to|has no member (?:named )?) '(?:torch::jit::)?RegisterOperators
     - RegisterOperators' (?:in namespace|is not a member of) 'torch::jit
     - (?:You need C\+\+\d\d to compile PyTorch|C\+\+\d\d or later compatible compiler is required)
+    - (?:class|namespace) '?(?:at|c10|torch)(?:::\w+)*' has no member
+    - \bAT_(?:ERROR|ASSERTM?|WARN)'?:? (?:was not declared|is undefined)
   unless: too old version of GCC
   why: The extension was written for an older torch's C++ API or language standard.
   fix: Use `.scalar_type()` for `.type()`, ATen for THC, and drop old -std flags from setup.py. {lock}
@@ -142,6 +144,10 @@
     - lengths' argument should be a 1D CPU int64 tensor
     - does not follow PyTorch's LRScheduler API
     - missing 1 required positional argument. 'padding_mode'
+    - Expected object of scalar type Bool but got scalar type Byte
+    - If capturable=False, state_steps should not be CUDA
+    - is a view and its base or another view of its base has been modified
+    - prefetch_factor option could only be specified in multiprocessing
   why: The code relies on behaviour that a later torch removed or made an error.
   fix: "{lock}"
   source: https://github.com/WongKinYiu/yolov7/issues/35
@@ -213,247 +219,18 @@
   rank: 2
   patterns:
     - \btorch(?:vision|audio|text) [\w.+]+ (?:requires|depends on|has requirement) torch ?==
+    - \btorch \([\w.+]+\) and torch(?:vision|audio|text) \([\w.+]+\)[^\n]{0,30}do not match
   why: The installer reports that torch and a package tied to one torch version disagree.
   fix: "{install_companions}"
   source: https://github.com/RangiLyu/nanodet/issues/547
 - id: stated-range
   cause: companion-mismatch
   patterns:
-    - \w+ ?== ?[\w.]+ is used but incompatible
+    - == ?[\w.]+ is used but incompatible
     - (?:ImportError|VersionConflict)[^\n]{0,60}?is required for a normal functioning of this module, but found
   why: One package checks the version of another, and the installed one is outside its range.
   fix: "Install the range that the message states, quoted: `pip install 'NAME>=LOW,<HIGH'`. {lock}"
   source: https://github.com/open-mmlab/mmdetection/issues/12312
-- id: numpy-2-abi
-  cause: dependency-too-new
-  needs: numpy<2
-  as_warning: 2
-  patterns:
-    - Numpy is not available
-    - _ARRAY_API not found
-    - (?:Error.) numpy\.dtype size changed
-    - numpy\.core\.(?:multiarray|umath) failed to import
-    - Could not infer dtype of numpy\.(?:float32|int64|uint8)
-    - module compiled against ABI version 0x1000009
-    - (?:Unable to avoid copy while creating an array|Python integer -?\d+ out of bounds for u?int)
-    - expected np\.ndarray \(got numpy\.ndarray\)
-  why: A package that was built or written for numpy 1, such as torch before 2.3, met numpy 2.
-  fix: "{pin}"
-  source: https://github.com/pytorch/pytorch/issues/132179
-- id: numpy-2-notice
-  cause: dependency-too-new
-  needs: numpy<2
-  rank: 2
-  as_warning: 2
-  patterns:
-    - compiled using NumPy 1\.x cannot be run in
-  why: A package that was built for numpy 1 met numpy 2.
-  fix: "{pin}"
-  source: https://github.com/JuergenFleiss/atrain_core/issues/10
-- id: built-for-newer-numpy
-  cause: extension-abi
-  rank: 5
-  patterns:
-    - (?:Error.) numpy\.(?:ndarray|ufunc) size changed
-    - module compiled against API version 0x\w+ but this version of numpy is
-  why: A compiled package was built against a newer numpy than the installed one.
-  fix: Upgrade numpy, or rebuild the package with `pip install --force-reinstall --no-deps --no-cache-dir --no-build-isolation --no-binary NAME NAME`.
-  source: https://github.com/numpy/numpy/issues/11788
-- id: ragged-array
-  cause: dependency-too-new
-  needs: numpy<1.24
-  rank: 3
-  patterns:
-    - The requested array has an inhomogeneous shape
-    - \b(?:int|float|bool)_t' is not a type identifier
-  why: The code relies on something that numpy has since made an error, such as an array of ragged sequences.
-  fix: "{pin}"
-  source: https://github.com/youngLBW/HRN/issues/54
-- id: mkl-without-itt
-  cause: dependency-too-new
-  rank: 5
-  patterns:
-    - undefined symbol. iJIT_\w+
-  why: conda's torch needs a symbol that mkl dropped after 2024.0.
-  fix: "`conda install 'mkl<2024.1'`"
-  source: https://github.com/czh-98/STAR/issues/2
-- id: protobuf-4
-  cause: dependency-too-new
-  needs: protobuf<3.21
-  patterns:
-    - Descriptors cannot (?:not )?be created directly
-  why: Generated code in an older package doesn't load with protobuf 4 or later.
-  fix: "{pin}"
-  source: https://github.com/open-mmlab/mmdetection3d/issues/1528
-- id: setuptools-distutils
-  cause: dependency-too-new
-  needs: setuptools<=59.5.0
-  rank: 5
-  patterns:
-    - distutils' has no attribute 'version'
-  why: Old torch's tensorboard module relies on an import that later setuptools no longer makes.
-  fix: "{pin}"
-  source: https://github.com/graphnet-team/graphnet/issues/221
-- id: newer-build-tools
-  cause: dependency-too-new
-  patterns:
-    - (?:'extras_require' must be a dictionary whose values|use_2to3 is invalid|Invalid dash-separated key)
-    - (?:Please use pip<24\.1|Compatibility with CMake < 3\.5 has been removed)
-    - canonicalize_version\(\) got an unexpected keyword
-    - \bThe 'sklearn' PyPI package is deprecated
-  why: An old package's metadata or build script is refused by today's pip, setuptools or CMake.
-  fix: Install build tools of its time and build with `--no-build-isolation`. {lock}
-  source: https://github.com/facebookresearch/CompilerGym/issues/817
-- id: cython-3
-  cause: dependency-too-new
-  needs: cython<3
-  patterns:
-    - AttributeError.[^\n]{0,60}cython_sources
-    - Cannot assign type [^\n]{0,200}noexcept
-  why: The package's build predates Cython 3.
-  fix: "{pin} Then install it with `--no-build-isolation`."
-  source: https://github.com/yaml/pyyaml/issues/601
-- id: yaml-loader
-  cause: dependency-too-new
-  needs: pyyaml<6
-  patterns:
-    - missing 1 required positional argument. 'Loader'
-  why: yaml.load needs a Loader from PyYAML 6 on.
-  fix: Write `yaml.safe_load`. {edit_or_pin}
-  source: https://github.com/patacrep/patacrep/issues/274
-- id: pillow-text-size
-  cause: dependency-too-new
-  needs: pillow<10
-  patterns:
-    - (?:Font|ImageDraw)' object has no attribute '(?:getsize|textsize)\w*'
-  why: Pillow 10 removed getsize and textsize.
-  fix: Use getbbox or textbbox. {edit_or_pin}
-  source: https://github.com/jart/fabulous/pull/23
-- id: cached-download
-  cause: dependency-too-new
-  needs: huggingface-hub<0.26
-  rank: 5
-  patterns:
-    - cannot import name 'cached_download'
-  why: huggingface_hub 0.26 removed cached_download, which an older package still imports.
-  fix: "{pin}"
-  source: https://github.com/navervision/lincir/issues/22
-- id: library-changed
-  cause: dependency-too-new
-  rank: 2
-  patterns:
-    - (?:DataFrame|Series|ndarray|FigureCanvas\w+|\w+Tokenizer\w*|\w*Cache|Trainer|Graph)' object has no attribute '(?:append|ix|iteritems|as_matrix|ptp|itemset|newbyteorder|tostring\w*|set_window_title|max_len|get_max_length|seen_tokens|get_usable_length|sp_model|node)'
-    - (?:Error|Exception)[^\n]{0,200}?(?:has been|was|were) removed in (?:version |v)?[\w\s]{0,12}\d
-    - linspace.{0,600}?cannot be (?:safely )?interpreted as an integer
-    - (?:mel|resample|pad_center|stft)\(\) takes \d positional arguments? but
-    - (?:Can't parse '(?:pt1|pt2|center|org)'|findContours.{0,200}not enough values to unpack)
-  why: The code calls a library in a way that a later release of it no longer accepts.
-  fix: "{lock}"
-  source: https://github.com/jart/fabulous/pull/23
-- id: dataclass-default
-  cause: python-version
-  needs: python<3.11
-  patterns:
-    - mutable default <class '(?!list|dict|set)[^>]{0,200}> for field \w+ is not allowed
-    - longintrepr\.h'?:? (?:No such file|file not found)
-    - global flags not at the start of the expression
-    - Population must be a sequence
-  why: The code relies on something that Python 3.11 stopped allowing.
-  fix: "{pin}"
-  source: https://github.com/s3prl/s3prl/issues/522
-- id: removed-in-python-3-12
-  cause: python-version
-  needs: python<3.12
-  rank: 5
-  patterns:
-    - pkgutil' has no attribute 'ImpImporter
-    - No module named 'distutils'
-    - has no attribute '(?:SafeConfigParser|find_module|readfp)'
-  why: The code, or an old package that it builds, uses a part of the standard library that Python 3.12 removed.
-  fix: "{pin}"
-  source: https://github.com/Heldenkombinat/Logodetect/issues/42
-- id: async-keyword
-  cause: python-version
-  needs: python<3.7
-  patterns:
-    - \basync ?=.{0,300}?SyntaxError
-    - generator raised StopIteration
-  why: The code predates Python 3.7, which made `async` a keyword and StopIteration in a generator an error.
-  fix: Write `non_blocking=` for `async=`. {edit_or_pin}
-  source: https://github.com/rowanz/r2c/pull/2
-- id: builtin-generics
-  cause: python-version
-  needs: python>=3.9
-  patterns:
-    - (?:type|ABCMeta)' object is not subscriptable
-    - str' object has no attribute 'remove(?:prefix|suffix)'
-    - unsupported operand type\(s\) for \|=?. 'dict' and 'dict'
-  why: The code uses syntax or methods from Python 3.9, such as `list[int]`.
-  fix: "{pin}"
-  source: https://github.com/tatsu-lab/stanford_alpaca/pull/230
-- id: union-operator
-  cause: python-version
-  needs: python>=3.10
-  patterns:
-    - unsupported operand type\(s\) for \|. '(?:type|\w*GenericAlias|\w*Meta|NoneType)'
-    - (?:zip\(\) takes no keyword arguments|dataclass\(\) got an unexpected keyword argument '(?:slots|kw_only))
-    - \bmatch [\w.()]+:\s+\^+\s+SyntaxError
-  why: The code uses syntax from Python 3.10, such as `int | None`.
-  fix: "{pin}"
-  source: https://github.com/tronikos/opower/issues/38
-- id: other-python
-  cause: python-version
-  rank: 3
-  patterns:
-    - requires a different Python
-    - \brequires Python '?[<>=~]
-    - is not a supported wheel on this platform
-    - (?:Cannot install on Python version|has no wheels with a matching Python)
-    - Python version mismatch. module was compiled for
-    - Python [\d.]+\+? (?:is )?not (?:yet )?supported (?:for|by) torch\.compile
-    - Dynamo is not supported on Python
-    - Missing parentheses in call to 'print'
-    - name '(?:xrange|unicode|basestring|raw_input|long|reload)' is not defined
-    - dict' object has no attribute '(?:iteritems|has_key|itervalues)'
-    - future feature annotations is not defined
-    - (?:\w :=|\bf'[^\n]*\{)[^\n]*\s+\^+\s+SyntaxError. invalid syntax
-    - (?:PyThreadState|_ts|PyFrameObject|_frame|PyTypeObject|PyLongObject)'[^\n]{0,60}has no member named
-    - (?:unsupported pickle protocol|an integer is required \(got type bytes\)|bad magic number in)
-    - invalid typing\.Optional\[\w+\] value
-    - dynamic module does not define (?:module export|init) function
-    - isinstance\(\) arg(?:ument)? 2 cannot be a (?:parameterized generic|union)
-    - Subscripted generics cannot be used with class and instance checks
-    - code\(\) (?:argument \d+ must be|takes at least)
-  why: The code or package is for another version of Python than {python}.
-  fix: "{lock}"
-  source: https://github.com/kishwarshafin/pepper/issues/184
-- id: no-wheel
-  cause: python-version
-  reason: wheel
-  rank: 3
-  patterns:
-    - Could not find a version that satisfies the requirement (?P<package>[\w.-]+)(?:==(?P<version>[\w.+]+))?[^\n]{0,200}?\(from versions:(?P<offered>[^)]{0,3000})
-    - No matching distribution found for (?P<package>[\w.-]+)(?:==(?P<version>[\w.+]+))?
-  why: pip sees only the releases that have a file for {python} on this platform, and the wanted release of {package} isn't among them.
-  fix: "{lock}"
-  source: https://github.com/kishwarshafin/pepper/issues/184
-- id: torch-hidden-from-build
-  cause: null
-  rank: 5
-  patterns:
-    - (?:pip-build-env|requirements to build wheel|egg_info).{0,6000}?No module named 'torch'
-  why: The package imports torch while it builds, and pip builds it in an environment without one.
-  fix: Install torch first, then repeat the command with `--no-build-isolation`.
-  source: https://github.com/ModelCloud/GPTQModel/issues/1528
-- id: missing-attribute
-  cause: not-environment
-  reason: instance
-  patterns:
-    - (?<![\w.])(?P<kind>[\w.]+)' object has no attribute '(?P<name>\w+)'
-    - (?P<class>type) object '(?P<kind>\w+)' has no attribute '(?P<name>\w+)'
-  why: The code expects {name} of a {kind}, so the object is probably not the one that it was written for.
-  fix: Print the object's type in the last frame of your own code, and follow it back to where it was made.
-  source: https://github.com/ZeroYuHuang/Transformer-Patcher/issues/5
 - id: torch-internals
   cause: torch-too-new
   rank: 3
@@ -466,24 +243,40 @@
   why: The code calls one of torch's internal operators, which a later release changed.
   fix: "{lock}"
   source: https://github.com/NVlabs/stylegan2-ada-pytorch/issues/223
-- id: library-broken-by-neighbour
-  cause: dependency-too-new
-  rank: 2
+- id: step-between-backwards
+  cause: torch-too-new
+  needs: torch<1.5
+  rank: 3
   patterns:
-    - (?:site|dist)-packages/[^\n]*\n[^\n]*\n[\s^~]*NameError. name '\w+' is not defined
-    - (?:Error|Exception)[^\n]{0,200}?(?:is no longer supported|has been deprecated and)
-    - argument of type 'bool' is not iterable
-    - is not a valid (?:package )?style
-  why: An installed library fails in its own code, as happens when it is far newer than the packages around it.
-  fix: "{lock}"
-  source: https://github.com/tdrussell/diffusion-pipe/pull/271
-- id: pkg-resources
-  cause: dependency-too-new
-  needs: setuptools<70
+    - modified by an inplace operation. \[[\w.]+ \[[\d,\s]+\]\](?:, which is output 0 of (?:T|AsStrided)Backward0?,)? is at version
+  why: A weight changed between the forward and the backward pass, as when optimizer.step() comes between two backward calls. Older torch let that pass, with wrong gradients.
+  fix: Call every backward before any step, or detach what the second loss shares. {edit_or_pin}
+  source: https://github.com/thuml/Anomaly-Transformer/issues/5
+- id: tensor-is-a-module
+  cause: torch-too-old
+  needs: torch>=0.4
+  patterns:
+    - torch\.tensor\([^\n]*\s+TypeError. 'module' object is not callable
+  why: torch.tensor is a function only from 0.4 on.
+  fix: "{pin}"
+  source: https://github.com/jwyang/faster-rcnn.pytorch/issues/199
+- id: gone-in-torch-1
+  cause: torch-too-new
+  needs: torch<1.0
   rank: 5
   patterns:
-    - No module named 'pkg_resources'
-    - cannot import name 'packaging' from 'pkg_resources'
-  why: The code imports pkg_resources, which later setuptools first trimmed and then dropped.
-  fix: "{pin} For a build, add `--no-build-isolation`."
-  source: https://github.com/stanford-futuredata/ColBERT/issues/350
+    - \b(?P<name>torch\.utils\.ffi) is deprecated
+    - No module named '(?P<name>torch\.(?:legacy|utils\.(?:ffi|serialization|trainer)))
+    - cannot import name '(?P<name>load_lua)
+  why: "{name} belongs to torch 0.4 and earlier."
+  fix: "{pin}"
+  source: https://github.com/MIC-DKFZ/medicaldetectiontoolkit/issues/67
+- id: no-library-for-this-torch
+  cause: companion-mismatch
+  patterns:
+    - Cannot (?:find|load) (?:DGL C\+\+ \w+|Graphbolt C\+\+) library
+    - cannot import name '\w+' from 'triton\.compiler
+    - (?:Error|Exception)[^\n]{0,120}?is (?:in|not )compatible with (?:your |the installed )?(?:Py)?torch\b
+  why: A package that is tied to particular torch releases, such as DGL or Triton, isn't the one for {torch}.
+  fix: Install its build for exactly {torch}, or the torch that it names. {lock}
+  source: https://github.com/dmlc/dgl/issues/7822

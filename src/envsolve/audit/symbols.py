@@ -20,7 +20,8 @@ _NAMESPACES: dict[Owner, str] = {
     "other": "absl boost cv fLI fLS fmt gflags google icu llvm onnx tbb tensorflow triton YAML",
 }
 _PREFIXES: dict[Owner, str] = {
-    "torch": r"TH[A-Z]|aoti_torch_|torch_(library|call)|state$",
+    "torch": r"TH[A-Z]|aoti_torch_|state$"
+    r"|torch_(library|call|dtype|layout|device|memory_format|list|from_blob|parallel)",
     "cuda": r"_*(cuda|cu|cublas|cudnn|cufft|curand|cusolver|cusparse|cupti|nccl|nvrtc|nvml|nvtx|nvJitLink"
     r"|nvjpeg|npp[is]?)[A-Z]|nvshmem|fatbinData$|cublas_|free_gemm_select",
     "python": r"_?Py[A-Z_]",

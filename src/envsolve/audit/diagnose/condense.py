@@ -8,19 +8,8 @@ from typing import BinaryIO
 _BLOCK = 1 << 18
 _MIDDLE_BUDGET = 1 << 20  # characters
 _MANY_NEW_LINES = 50
-_ALARMS = (
-    "rror",
-    "RROR",
-    "fail",
-    "Fail",
-    "FAIL",
-    "fatal",
-    "arning",
-    "not ",
-    "undefined",
-    "xception",
-    "support",
-)
+_ERRORS = ("Error:", "error:", "ERROR:", "Exception:", "undefined ")
+_ALARMS = ("rror", "RROR", "fail", "Fail", "FAIL", "arning", "not ", "undefined", "xception", "support")
 
 
 def condense(stream: BinaryIO) -> str:
@@ -57,14 +46,17 @@ class _Middle:
         self._room = _MIDDLE_BUDGET
 
     def add(self, block: str) -> None:
-        if self._room <= 0:
+        # The less room is left, the more a line must look like an error to get it.
+        words = _ALARMS if self._room > _MIDDLE_BUDGET / 2 else _ERRORS
+        alarms = [word.encode() for word in words if word in block]
+        is_tight = self._room < _MIDDLE_BUDGET * 3 / 4
+        if self._room <= 0 or (is_tight and not alarms):
             return
         shapes = block.encode(errors="replace").translate(None, b"0123456789").splitlines()
         new = set(map(hash, shapes)) - self._shapes
         if not new:
             return
-        alarms = [alarm.encode() for alarm in _ALARMS if alarm in block]
-        choosy = len(new) > _MANY_NEW_LINES or self._room < _MIDDLE_BUDGET / 2
+        choosy = is_tight or len(new) > _MANY_NEW_LINES
         if choosy and not alarms:
             return
         lines = block.encode(errors="replace").splitlines()
@@ -73,6 +65,7 @@ class _Middle:
             if hash(shape) not in self._shapes and (not choosy or any(map(shape.__contains__, alarms))):
                 self._shapes.add(hash(shape))
                 wanted.update(range(max(number - 2, 0), min(number + 3, len(lines))))
-        text = b"".join(lines[number][:4000] + b"\n" for number in sorted(wanted)).decode(errors="replace")
+        ends = (lines[number][:2000] + lines[number][2000:][-2000:] + b"\n" for number in sorted(wanted))
+        text = b"".join(ends).decode(errors="replace")
         self.kept.append(text)
         self._room -= len(text)

@@ -14,6 +14,8 @@ _COLOUR = (
 )
 # Markdown quotes, rich's and pip's frames, pytest's E, and the prefixes of torchrun, docker build and CI.
 _MARGIN = r"(?m)^(?:[ \t>│|]|E {3}|\[rank\d+\]:|#\d+ \d+\.\d+ |\d{4}-\d\d-\d\dT[\d:.]+Z ){1,400}|[ ]{0,300}│$"
+# No message has a word or a gap this long, and patterns would take quadratic time over one.
+_LONG_RUN = r"(?<!\S)(\S{300})\S+(\S{200})|(?<!\s)(\s{100})\s+(\s)"
 _SPELLINGS = {"\\_": "_", "**": "", "&gt;": ">", "&lt;": "<", "&quot;": "'", "&#39;": "'", "\xa0": " "}
 _WARNING = r"Warning\b|WARNING|\bwarn(?:ing|ings)?\b ?[:(.]|\bW tensorflow|dso_loader|\[W\d* "
 _ERROR = r"^[\w.]*(?:Error|Exception)\b|\b(?:fatal )?error\b ?\w*:|^Traceback"
@@ -33,8 +35,10 @@ class Hit(Struct, frozen=True):
 
 class Log:
     def __init__(self, text: str) -> None:
-        text = re.sub(_COLOUR, "", text).replace("\r\n", "\n").replace("\r", "\n")
-        self._shown = re.sub(_MARGIN, "", _unwrapped(text)).split("\n")
+        text = re.sub(_COLOUR, "", text)
+        text = re.sub(r"\r\n?|<br ?/?>", "\n", text)
+        text = re.sub(_LONG_RUN, r"\1\2\3\4", _unwrapped(text))
+        self._shown = re.sub(_MARGIN, "", text).split("\n")
         text = "\n".join(self._shown)
         # `\_` is Markdown's escape, except in a Windows path such as torch\_C.
         text = re.sub(r"\\(?=_)(?<=[a-z]\\)(?=_(?:C|ext|_init)\b|__init)", "/", text)

@@ -1,6 +1,7 @@
 """Messages about something missing, looked up in the tables of what each release has."""
 
 import re
+from fnmatch import fnmatchcase
 
 from packaging.specifiers import SpecifierSet
 from packaging.version import Version
@@ -26,7 +27,6 @@ _USUAL_FOLDERS = (
     "tools",
     "utils",
 )
-_YEARS_BEHIND = 2.5  # past which a torch is likelier too old than too new
 
 
 def _is_too_new(clue: Clue, found: api.Availability) -> bool:
@@ -36,7 +36,13 @@ def _is_too_new(clue: Clue, found: api.Availability) -> bool:
         for bound in bounds:
             if not bound.contains(clue.stack.torch):
                 return bound.operator.startswith("<")
-    return any(bound.operator.startswith(("<", "==")) for bound in bounds)
+    ceilings = [bound for bound in bounds if bound.operator.startswith(("<", "=="))]
+    if found.package == "torch":
+        # No torch past the range may exist for this Python.
+        possible = [each for each in builds(clue.stack.platform) if clue.stack.python in each.pythons]
+        if possible and all(bound.contains(possible[-1].version) for bound in ceilings):
+            return False
+    return bool(ceilings)
 
 
 def _caller(clue: Clue) -> str | None:
@@ -46,11 +52,20 @@ def _caller(clue: Clue) -> str | None:
     return package[1] if package else None
 
 
+def _edit(name: str) -> str:
+    from envsolve.facts.migrations import migrations
+
+    covered = any(fnmatchcase(name, each) for rule in migrations().values() for each in rule.covers)
+    return " `envsolve for .` can propose an edit that lifts this bound." if covered else ""
+
+
 def _from_table(clue: Clue, found: api.Availability) -> Finding:
     what = f"{found.name}({found.keyword}=)" if found.keyword else found.name
     too_new, caller = _is_too_new(clue, found), _caller(clue)
     why = f"{what} exists only in {found.package}{found.specifier}, and the installed one is "
     why += "newer." if too_new else "older."
+    if found.package == "torch" and clue.stack.torch and clue.stack.torch in SpecifierSet(found.specifier):
+        why = f"{what} exists in torch{found.specifier}, so the torch that ran isn't {clue.stack.torch}."
     if found.package == "torch" and caller in COMPANIONS:
         fix = remedies.install_companions(clue.stack, caller)
         return clue.finding("companion-mismatch", f"{why} This {caller} belongs with another torch.", fix)
@@ -60,6 +75,8 @@ def _from_table(clue: Clue, found: api.Availability) -> Finding:
     fix = remedies.pin(clue.stack, found.package, found.specifier)
     if caller and caller not in api.measured_packages():
         fix += f" It is {caller} that uses it, so {'a newer' if too_new else 'an older'} one may do instead."
+    elif too_new:
+        fix += _edit(found.name)
     return clue.finding(cause, why, fix)
 
 
@@ -146,11 +163,10 @@ def _unmeasured_torch(clue: Clue, path: str) -> Finding:
     if caller in COMPANIONS:
         why = f"{caller} uses {path}, which this torch lacks, so it belongs with another torch."
         return clue.finding("companion-mismatch", why, remedies.install_companions(clue.stack, caller))
-    if clue.stack.torch and (installed := remedies.installed_builds(clue.stack)):
-        is_old = (builds("linux-64")[-1].released - installed[-1].released).days > 365 * _YEARS_BEHIND
+    if clue.stack.torch:
+        is_old = caller is not None or Version(clue.stack.torch).major == 0  # the tables start at 1.0
     else:
-        # What old code misses is a private module or a private import; anything else has yet to be added.
-        is_old = caller is not None or "attribute" in clue.hit.quote or "._" not in path
+        is_old = caller is not None or "._" not in path
     why = f"This torch has no {path}. It isn't in the measured tables, so the direction is a guess."
     return clue.finding("torch-too-old" if is_old else "torch-too-new", why, remedies.lock(clue.stack), 2)
 
@@ -162,6 +178,9 @@ def keyword(clue: Clue) -> list[Finding]:
     called = [each for each in candidates if f"{each.name.rpartition('.')[2]}(" in call]
     if called or candidates:
         return [_from_table(clue, (called or candidates)[0])]
+    if function.endswith("forward") or "invalid combination" in clue.hit.quote:
+        why = f"The call doesn't fit the parameters of {function}()."
+        return [clue.finding("not-environment", why, "Compare the call with the definition.", 1)]
     why = (
         f"{function}() doesn't take {wanted}. If it is a library's, a later release has probably dropped it."
     )

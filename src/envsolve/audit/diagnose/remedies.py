@@ -8,8 +8,8 @@ from packaging.version import Version
 
 from envsolve.audit.diagnose.stack import Stack
 from envsolve.facts import cuda
-from envsolve.facts.hazards import obstacles
-from envsolve.facts.torch_builds import TorchBuild, builds
+from envsolve.facts.hazards import hazards, obstacles
+from envsolve.facts.torch_builds import COMPANIONS, TorchBuild, builds
 from envsolve.target import Target
 
 _INDEX = "https://download.pytorch.org/whl"
@@ -27,7 +27,7 @@ def installed_builds(stack: Stack) -> list[TorchBuild]:
     return with_cuda if with_cuda or not stack.torch else found
 
 
-def working_builds(stack: Stack, specifier: str = "") -> list[TorchBuild]:
+def working_builds(stack: Stack, specifier: str = "", despite_hazards: bool = False) -> list[TorchBuild]:
     """Oldest first: those in the range that suit the card and the driver, as far as they are known."""
     wanted = SpecifierSet(specifier)
     driver = stack.driver or _driver_for(stack)
@@ -40,7 +40,7 @@ def working_builds(stack: Stack, specifier: str = "") -> list[TorchBuild]:
         and (not driver or cuda.driver_runs(driver, build.cuda, stack.platform))
         and (not stack.gpu or build.has_kernels_for(stack.gpu.cc))
         and build.version in wanted
-        and not obstacles(build, target)
+        and all(despite_hazards and each.kind == "hazard" for each in obstacles(build, target))
     ]
 
 
@@ -61,7 +61,9 @@ def nearest_build(stack: Stack, candidates: Sequence[TorchBuild], newest: bool =
         return max(candidates, key=lambda build: (build.released, build.source == "pypi"), default=None)
     era = installed[-1].released
     return min(
-        candidates, key=lambda build: (abs(build.released - era), build.source != "pypi"), default=None
+        candidates,
+        key=lambda build: (abs(build.released - era), build.source != "pypi", -float(build.cuda or 0)),
+        default=None,
     )
 
 
@@ -70,7 +72,8 @@ def install_command(build: TorchBuild, companion: str = "torchvision") -> str:
     words = ["pip install", f"torch=={build.version}{tag}"]
     words += [f"{companion}=={version}" for version in build.companions[companion][:1]]
     if build.source == "pytorch":
-        words.append(f"--extra-index-url {_INDEX}/{build.folder}")
+        # Without a tag, PyPI's build of the same release would do for pip.
+        words.append(f"--{'extra-' if tag else ''}index-url {_INDEX}/{build.folder}")
     return " ".join(words)
 
 
@@ -78,7 +81,7 @@ def _offer(stack: Stack, build: TorchBuild, companion: str = "torchvision") -> s
     other_python = stack.python and stack.python not in build.pythons
     command = f"`{install_command(build, companion)}`"
     # pip takes any installed build of a release for the one that is asked for without a tag.
-    if not build.local_tag and build.version.startswith(stack.torch or ""):
+    if not build.local_tag and f"{build.version}.".startswith(f"{stack.torch}." if stack.torch else ""):
         command = f"`pip uninstall -y torch {companion}`, then {command}"
     return command + (f" on Python {build.pythons[-1]}" if other_python else "")
 
@@ -124,15 +127,31 @@ def pin(stack: Stack, package: str, specifier: str, newest: bool = False) -> str
     """How to get into the range, or why that is no way out."""
     if package == "python":
         return f'Use another Python: `conda create -n work "python{specifier}"`. {lock(stack)}'
-    if package != "torch":
+    if package != "torch" and not (package in COMPANIONS and (stack.gpu or stack.torch)):
         return f'`pip install "{package}{specifier}"`.'
-    candidates = working_builds(stack, specifier)
+    candidates = _builds_with(stack, package, specifier)
     if not stack.gpu and not stack.torch and candidates:
         return f'`pip install "torch{specifier}"`. {lock(stack)}'
     if build := nearest_build(stack, candidates, newest):
-        return f"Use torch{specifier}: {_offer(stack, build)}."
+        companion = package if package in COMPANIONS else "torchvision"
+        cautions = [f" Caution: {each.why}." for each in hazards(build, stack.gpu)] if stack.gpu else []
+        return f"Use {package}{specifier}: {_offer(stack, build, companion)}." + "".join(cautions)
     where = f"runs on the {stack.gpu}" if stack.gpu else "can be had"
-    return f"No build of torch{specifier} {where}, so the code has to change. {lock(stack)}"
+    return f"No build of {package}{specifier} {where}, so the code has to change. {lock(stack)}"
+
+
+def _builds_with(stack: Stack, package: str, specifier: str) -> list[TorchBuild]:
+    """A build with a known fault is offered only when the range has no other."""
+    wanted = SpecifierSet(specifier)
+    for despite_hazards in (False, True):
+        found = [
+            build
+            for build in working_builds(stack, specifier if package == "torch" else "", despite_hazards)
+            if package == "torch" or any(version in wanted for version in build.companions[package][:1])
+        ]
+        if found:
+            return found
+    return []
 
 
 def update_driver(stack: Stack, toolkit: str | None) -> str:
