@@ -114,7 +114,7 @@
   needed_when: ">=0"  # whatever the version: one such flag turns TORCH_CUDA_ARCH_LIST off
   problem: hard-codes the GPU architectures to compile for
   summary: Compile for the locked GPUs, from TORCH_CUDA_ARCH_LIST.
-  source: &builder torch/utils/cpp_extension.py in torch's wheels, one for each series from 1.0 to 2.16
+  source: torch/utils/cpp_extension.py in torch's wheels, one for each series from 1.0 to 2.16
   status: documented
 - &standard
   id: std-cxx11
@@ -122,7 +122,7 @@
   needed_when: ">=1.5"
   problem: compiles as C++11
   summary: Drop the -std flag, so that torch sets the standard that its headers need.
-  source: *builder
+  source: the standard that ATen.h demands and cpp_extension.py sets, in torch's wheels from 1.0 to 2.16
   status: documented
 - <<: *standard
   id: std-cxx14
@@ -130,7 +130,7 @@
   problem: compiles as C++14
 - <<: *standard
   id: std-cxx17
-  needed_when: ">=2.12"
+  needed_when: ">=2.14"
   problem: compiles as C++17
 
 # torch
@@ -221,6 +221,13 @@
   summary: Call .reshape.
   source: https://github.com/pytorch/examples/issues/836
   status: documented
+- id: weight-drop
+  package: torch
+  needed_when: ">=1.0"
+  problem: sets a weight to its own dropout, which fails in the first epoch after an evaluation
+  summary: Copy the result, so that it is never taken for a Parameter.
+  source: *ran
+  status: measured
 - id: loader-next
   package: torch
   needed_when: ">=1.13"
@@ -474,7 +481,7 @@
   needed_when: ">=0.10"
   problem: passes librosa's keyword-only arguments by position
   summary: Name them.
-  source: the signatures in the wheels of librosa 0.9.2 and 0.10.0
+  source: the signatures in the wheels of librosa 0.9 and 0.10
   status: measured
 
 # Python

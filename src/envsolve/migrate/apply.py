@@ -101,7 +101,7 @@ def rewrite(file: str, content: bytes, sites: Sites) -> bytes:
     if missing or source is None:
         line, name = min(missing)
         raise MigrationError(
-            f"This envsolve has no edit {name!r} for {file}:{line}. Run `envsolve for` again to renew the lock."
+            f"This envsolve has no edit {name!r} for {file}:{line}. Renew the lock with `envsolve for`."
         )
     whole = [one for one in replacements if (one.start, one.end) == (0, len(source.text))]
     try:
@@ -119,7 +119,7 @@ def plan(root: Path, edits: Iterable[Tuple[str, int, str, str]]) -> Plan:
         raise MigrationError(f"{root} is not a folder.")
     by_file: Dict[Tuple[str, str], Sites] = {}
     for file, line, rule, sha256 in edits:
-        by_file.setdefault((file, sha256), set()).add((line, rule))
+        by_file.setdefault((store.real_name(root, file), sha256), set()).add((line, rule))
     journal = store.read_journal(root)
     files, kept = [], []
     for (file, sha256), sites in by_file.items():
@@ -175,7 +175,9 @@ def _has_sites(file: str, content: bytes, sites: Sites) -> bool:
 def original(root: Path, file: str) -> Optional[bytes]:
     """The file before our edits; None if we didn't edit it, or if it has been changed since."""
     try:
-        entry = store.read_journal(Path(root)).get(file)
+        journal = store.read_journal(Path(root))
+        file = store.real_name(Path(root), file) if journal else file
+        entry = journal.get(file)
         current = store.read(Path(root), file) if entry else None
         if entry and current is not None and digest(current) in entry.edited:
             return store.saved_original(Path(root), entry)

@@ -21,7 +21,7 @@ def find_sites(
     paths: Sequence[str], read: Callable[[str], Optional[bytes]], among: Collection[str]
 ) -> List[Found]:
     """The sites in the files of `among`, in a stable order. `paths` is every file of the checkout."""
-    tree = Tree(paths, read)
+    tree = Tree(paths, read, among)
     hints = {
         rule.id: [re.compile(part.encode()) for part in rule.hint.split(" && ")] for rule in RULES.values()
     }

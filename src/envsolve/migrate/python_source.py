@@ -32,6 +32,11 @@ class Imported(NamedTuple):
     item: Span
     statement: Span
 
+    @property
+    def is_plain(self) -> bool:
+        """`import a.b`, with no `from` and no `as`."""
+        return not self.module and self.item.end - self.item.start == len(self.path)
+
 
 class Block(NamedTuple):
     """A def or a class."""
@@ -78,8 +83,8 @@ class PythonSource(Source):
         self._blocks: Optional[List[Block]] = None
         self._aliases: Dict[str, Set[str]] = {}
         for imported in self.imports:
-            renamed = imported.module or not (imported.path + ".").startswith(imported.bound + ".")
-            self._aliases.setdefault(imported.bound, set()).add(imported.path if renamed else imported.bound)
+            meaning = imported.bound if imported.is_plain else imported.path
+            self._aliases.setdefault(imported.bound, set()).add(meaning)
         if "*" in self._aliases:
             for name, module in _CUSTOMARY.items():
                 if not self.binds(name):

@@ -2,7 +2,7 @@
 
 import os
 import re
-from typing import Any, Callable, Iterable, List, NamedTuple, Optional, Sequence, Tuple, Type
+from typing import Any, Callable, Collection, Iterable, List, NamedTuple, Optional, Sequence, Tuple, Type
 
 from .cpp_source import CppSource
 from .python_source import PythonSource
@@ -23,6 +23,7 @@ class Tree(NamedTuple):
 
     paths: Sequence[str]
     read: Callable[[str], Optional[bytes]]
+    main: Collection[str]  # the files that count: not demos, tests or tools
 
     def under(self, folder: str) -> List[str]:
         return [path for path in self.paths if not folder or path.startswith(folder + "/")]

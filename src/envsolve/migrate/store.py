@@ -32,8 +32,17 @@ def locate(root: Path, file: str) -> Path:
         raise MigrationError(f"{file!r} is not a path inside the checkout.")
     path = Path(os.path.realpath(str(root))).joinpath(*parts)
     if os.path.normcase(os.path.realpath(str(path))) != os.path.normcase(str(path)):
-        raise MigrationError(f"{file} is reached through a link, and envsolve edits only real files.")
+        raise MigrationError(f"{file} is reached through a link that envsolve won't follow.")
     return path
+
+
+def real_name(root: Path, file: str) -> str:
+    """The name of the file that a link within the checkout points to; any other name as it is."""
+    top = os.path.realpath(str(root))
+    if "\0" in file or file.startswith("/") or ".." in file.split("/"):
+        return file
+    target = os.path.realpath(os.path.join(top, file))
+    return target[len(top) + 1 :].replace(os.sep, "/") if target.startswith(top + os.sep) else file
 
 
 def read(root: Path, file: str) -> Optional[bytes]:

@@ -1,1 +1,1 @@
-"""Replacements for vendored operators. Rules write their text into a checkout; envsolve never imports them."""
+"""Replacements for vendored operators. Rules copy their text into a checkout; nothing imports them."""

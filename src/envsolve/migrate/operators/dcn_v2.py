@@ -97,7 +97,7 @@ class DCN(DCNv2):
         height = (input.shape[2] + 2 * self.padding[0] - self._reach(0)) // self.stride[0] + 1
         width = (input.shape[3] + 2 * self.padding[1] - self._reach(1)) // self.stride[1] + 1
         if offset.shape[2:] != (height, width):
-            # With dilation the maps are too big, and the extension's kernel read each sample's as if they fit.
+            # With dilation the maps are too big, and the extension's kernel read them as if they fit.
             offset, logits = (_reread(maps, height, width) for maps in (offset, logits))
         return super().forward(input, offset, logits.sigmoid())
 

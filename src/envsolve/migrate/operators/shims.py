@@ -1,5 +1,7 @@
 """Stand-ins for removed functions. Each is copied alone into a file, so it imports what it needs."""
 
+# mypy: disable-error-code="import-not-found, import-untyped"
+
 from typing import Any
 
 

@@ -31,11 +31,15 @@ def _is_item(source: PythonSource, literal: Span) -> bool:
     return source.code[opening] == "[" or is_tuple
 
 
+def _without_items(source: PythonSource, start: int, end: int) -> Replacement:
+    comma = source.match(r"\s*,", end)
+    return source.deletion(start, comma.end() if comma else end)
+
+
 def _removal(source: PythonSource, literal: Span) -> Optional[Replacement]:
     """Take a flag out of its list, or drop the statement that appends it."""
     if _is_item(source, literal):
-        comma = source.match(r"\s*,", literal.end)
-        return source.deletion(literal.start, comma.end() if comma else literal.end)
+        return _without_items(source, *literal)
     line = source.line_start(literal.start)
     appended = source.match(r'[ \t]*([\w.\[\]" ]+\.append\(\s*(" *")\s*\))[ \t]*$', line)
     if appended and appended.start(2) == literal.start:
@@ -72,9 +76,11 @@ def _architectures(source: PythonSource) -> Iterator[Change]:
         yield from _architectures_for_bare_nvcc(source)
         return
     for literals in _architecture_flags(source):
-        removals = [removal for removal in (_removal(source, literal) for literal in literals) if removal]
-        if len(removals) == len(literals):
-            yield Change(literals[0].start, removals)
+        removals = [_removal(source, literal) for literal in literals]
+        if all(removals):
+            if source.code[literals[0].end : literals[-1].start].strip() == ",":
+                removals = [_without_items(source, literals[0].start, literals[-1].end)]
+            yield Change(literals[0].start, list(filter(None, removals)))
     for literal in source.strings():
         cuts = _cut(source, literal, _ARCH_FLAG)
         if cuts:

@@ -7,7 +7,7 @@ from typing import Iterator, List, Optional, Set
 from ..python_source import Block, Imported, PythonSource
 from ..rule import Change, Rule, Tree, operator_text
 from ..source import Replacement, Span
-from .vendored import first_outside_use, retired_with
+from .vendored import first_outside_use, is_under, retired_with
 
 _BACKEND = r"(?:^|\.)(?:_ext|_C|dcn_v2_func|dcn_v2_(?:cuda|cpu|ext)|_?dcn_?v2_ext|DCN)(?:\.|$)"
 _CONVOLUTIONS = ("DCNv2", "DCN")
@@ -15,11 +15,11 @@ _POOLING = r"DCNv2Pooling|DCNPooling|DCNv2PoolingFunction|dcn_v2_pooling"
 _REPLACED = r"_DCNv2|_DCNv2Pooling|DCNv2Function|dcn_v2_conv|" + _POOLING
 _PARAMETERS = "self in_channels out_channels kernel_size stride padding dilation deformable_groups"
 # A class with any other word in it is a fork's own, and is kept.
-_STOCK_WORDS = (
-    _PARAMETERS
-    + " DCN DCNv2 DCNv2Function dcn_v2_conv nn Module Parameter Conv2d torch Tensor math sqrt _pair"
-    " def __init__ super for in return assert True weight bias data uniform_ zero_ reset_parameters n k stdv"
-    " forward input offset mask func shape conv_offset_mask init_offset channels_ out o1 o2 chunk cat dim sigmoid"
+_STOCK_WORDS = _PARAMETERS + (
+    " DCN DCNv2 DCNv2Function dcn_v2_conv nn Module Parameter Conv2d torch Tensor math sqrt _pair def"
+    " __init__ super for in return assert True weight bias data uniform_ zero_ reset_parameters n k stdv"
+    " forward input offset mask func shape conv_offset_mask init_offset channels_ out o1 o2 chunk cat dim"
+    " sigmoid"
 )
 
 
@@ -91,7 +91,7 @@ def _takes_stock_arguments(source: PythonSource, owner: Block) -> bool:
 
 def _generation(source: PythonSource, tree: Tree, retired: List[str]) -> str:
     """Which torch API the extension is written against, and so where it stops building."""
-    files = [path for path in tree.paths if any((path + "/").startswith(top + "/") for top in retired)]
+    files = [path for path in tree.paths if is_under(path, retired)]
     if any(re.search(r"dcn_v2_func|_ext\.dcn_v2$", one.path) for one in _backends(source)):
         return "dcnv2-ffi"
     for pattern, rule in (

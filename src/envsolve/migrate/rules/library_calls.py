@@ -21,7 +21,7 @@ _LIBROSA = {
     r"(?:core\.)?resample": "_ orig_sr target_sr res_type",
     r"(?:core\.)?load": "_ sr mono offset duration",
     r"(?:core\.)?stft": "_ n_fft hop_length win_length window center",
-    r"(?:core\.)?istft": "_ hop_length win_length window center",
+    r"(?:core\.)?istft": "_ hop_length win_length",
     r"feature\.(?:melspectrogram|mfcc)": "y sr S",
     r"effects\.(?:trim|split)": "_ top_db ref frame_length hop_length",
 }

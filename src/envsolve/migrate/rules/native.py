@@ -28,7 +28,10 @@ _CALLS = {
     "THError": ("AT_ERROR", "c10/util/Exception.h", None),
 }
 _STREAM = r"\bTHCState_getCurrentStream(?:OnDevice)?\s*\("
-_STATE = r"(?:\b(?:extern|static)\s+)?\bTHCState\s*\*\s*(\w+)\s*(?:=[^;]*)?;|\bauto\s*\*?\s*(\w+)\s*=[^;]*(?:lazyInitCUDA|getTHCState)\(\)\s*;"
+_STATE = (
+    r"(?:\b(?:extern|static)\s+)?\bTHCState\s*\*\s*(\w+)\s*(?:=[^;]*)?;"
+    r"|\bauto\s*\*?\s*(\w+)\s*=[^;]*(?:lazyInitCUDA|getTHCState)\(\)\s*;"
+)
 
 
 def _include(source: CppSource, header: str) -> List[Replacement]:

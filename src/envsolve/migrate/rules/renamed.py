@@ -103,12 +103,9 @@ SUCCESSORS: Dict[str, Successor] = {
 GONE = {
     "imp": "imp",
     "torch._six": "torch-six",
-    "torch.utils.serialization": "load-lua",
     "torchvision.models.utils": "torchvision-load-url",
     "sklearn.utils.linear_assignment_": "linear-assignment",
 }
-# torch has a new package of this name, so only the members listed above mark the old one.
-_REUSED = ("torch.utils.serialization",)
 _CYTHON_TYPES = {"numpy.float": "double", "numpy.int": "long", "numpy.bool": "bint"}
 
 
@@ -135,7 +132,7 @@ def _import_of(path: str, bound: str) -> str:
 def _restated(source: PythonSource, imported: Imported) -> List[str]:
     """The statements that stand for one imported name."""
     old = _old_name(imported.path)
-    renamed = bool(imported.module) or source.code_of(imported.item) != imported.path
+    renamed = not imported.is_plain
     if not old:
         return [] if renamed or "." not in imported.path else ["import " + imported.bound]
     successor = _successor(source, old)
@@ -214,7 +211,7 @@ def _rule(name: str) -> Rule:
 
     def changes(source: PythonSource) -> Iterator[Change]:
         for module in modules:
-            orphan = None if module in _REUSED else _orphan(source, module)
+            orphan = _orphan(source, module)
             if orphan:
                 yield orphan
                 return

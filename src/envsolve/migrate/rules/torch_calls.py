@@ -107,17 +107,18 @@ def _real_spectra(source: PythonSource) -> Iterator[Change]:
     if not old or (knows_complex and len(old) < len(calls)):
         return
     torch, imports = source.naming("torch")
+    # First, so that in istft(stft(x)) its wrapper is the outer one.
+    for call in () if knows_complex else source.calls(r"torch\.istft"):
+        pairs = call.argument(0, "input")
+        if pairs:
+            wrap = [insert(pairs.start, torch + ".view_as_complex(("), insert(pairs.end, ").contiguous())")]
+            yield Change(call.start, [*wrap, *imports])
     for call in old:
         wrap = [
             insert(call.start, torch + ".view_as_real("),
             source.add_argument(call, "return_complex=True"),
         ]
         yield Change(call.start, [*wrap, insert(call.end, ")"), *imports])
-    for call in () if knows_complex else source.calls(r"torch\.istft"):
-        pairs = call.argument(0, "input")
-        if pairs:
-            wrap = [insert(pairs.start, torch + ".view_as_complex(("), insert(pairs.end, ").contiguous())")]
-            yield Change(call.start, [*wrap, *imports])
 
 
 def _topk_view(source: PythonSource) -> Iterator[Change]:
@@ -133,6 +134,26 @@ def _iterator_next(source: PythonSource) -> Iterator[Change]:
         values = [source.code_of(value) for value in source.values(found.group(1))]
         if any(re.match(r"(?i)iter\(.*(?:load|data)", value) for value in values):
             yield replace(found.start(), found.end(), found.group(1) + ".__next__()")
+
+
+def _weight_drop(source: PythonSource) -> Iterator[Change]:
+    """Out of training, dropout returns the Parameter itself, and setattr then registers it for good."""
+    for call in source.calls(r"torch\.nn\.functional\.dropout"):
+        line = source.line_start(call.start)
+        target = source.match(r"[ \t]*(\w+)[ \t]*=[ \t]*", line)
+        weight, training = call.argument(0, "input"), call.argument(2, "training")
+        if not (target and weight and training and target.end() == call.start):
+            continue
+        origin = source.last_value(source.code_of(weight), call.start)
+        after = Span(call.end, source.scope(call.start).end)
+        if (
+            origin
+            and source.code_of(origin).startswith("getattr(")
+            and source.code_of(training) != "True"
+            and source.match(r"[ \t]*$", call.end)
+            and source.search(r"\bsetattr\(.*,\s*" + target.group(1) + r"\s*\)", after)
+        ):
+            yield Change(call.start, [insert(call.end, ".clone()")])
 
 
 def _non_blocking(source: PythonSource) -> Iterator[Change]:
@@ -159,5 +180,6 @@ RULES = [
     Rule("stft-complex", PythonSource, r"stft", _real_spectra),
     Rule("topk-view", PythonSource, r"\]\.view\(-1\)", _topk_view),
     Rule("loader-next", PythonSource, r"\.next\(", _iterator_next),
+    Rule("weight-drop", PythonSource, r"setattr\( && dropout\(", _weight_drop),
     Rule("to-non-blocking", PythonSource, r"non_blocking", _non_blocking),
 ]

@@ -10,12 +10,12 @@ from ..rule import Tree
 _BUILD_FILE = r"(?:build\w*|setup\w*|make\w*)\.(?:py|sh)|test\w*\.py|__init__\.py"
 
 
-def _is_under(path: str, tops: Sequence[str]) -> bool:
+def is_under(path: str, tops: Sequence[str]) -> bool:
     return any((path + "/").startswith(top + "/") for top in tops)
 
 
 def retired_with(file: str, name: str, tree: Tree) -> List[str]:
-    """The operator's whole folder if it has one to itself; else its own files, by name, and their build script."""
+    """The operator's folder if it has one to itself; else its files, by name, and their build script."""
     named = re.compile(name, re.IGNORECASE)
     folder = posixpath.dirname(file)
     beside = tree.under(folder)
@@ -35,9 +35,9 @@ def retired_with(file: str, name: str, tree: Tree) -> List[str]:
 
 def first_outside_use(names: str, retired: Sequence[str], tree: Tree, unless_from: str = "") -> str:
     """The file:line at which code that stays uses one of these imported names; empty if none does."""
-    staying = [path for path in tree.paths if path.endswith(".py") and not _is_under(path, retired)]
+    staying = [path for path in sorted(tree.main) if not is_under(path, retired)]
     for source in tree.mentioning(names, staying):
-        if isinstance(source, PythonSource) and not re.search(r"(?:^|/)tests?[/_.]", source.path):
+        if isinstance(source, PythonSource):
             for use in source.uses(r"[\w.]*\b(?:" + names + ")"):
                 if not unless_from or unless_from not in source.resolve(use.group()).split("."):
                     return f"{source.path}:{source.line_of(use.start())}"

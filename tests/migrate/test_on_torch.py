@@ -1,0 +1,132 @@
+"""The edits on a real torch, and on the oldest Python that a lock can name."""
+
+import asyncio
+import json
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+import rattler
+import yaml
+from migrate.helpers import EXAMPLES, FFI, dcnv2, ffi_operator, files_of, migrated
+from packaging.specifiers import SpecifierSet
+from uv import find_uv_bin
+
+import envsolve.migrate
+from envsolve.facts.migrations import migrations
+
+pytestmark = [pytest.mark.network, pytest.mark.xdist_group("migrate")]
+
+ON_TORCH = Path(__file__).parent / "on_torch"
+OLD_CODE = yaml.safe_load((ON_TORCH / "old_code.yaml").read_text())
+STACK = {
+    "torch": "1.9.1",
+    "torchvision": "0.10.1",
+    "numpy": "1.24.4",
+    "pillow": "10.0.1",
+    "pyyaml": "6.0.1",
+    "scipy": "1.10.1",
+    "scikit-learn": "1.3.2",
+}
+RUN_EACH = """
+import json, sys
+def outcome(code):
+    try:
+        exec(code, {"__name__": "script"})
+    except Exception as error:
+        return repr(error)
+json.dump([outcome(code) for code in json.load(sys.stdin)], sys.stdout)
+"""
+
+
+def conda_python(version, prefix):
+    async def create():
+        records = await rattler.solve(
+            ["conda-forge"], [f"python {version}.*"], virtual_packages=rattler.VirtualPackage.detect()
+        )
+        await rattler.install(records, prefix, show_progress=False)
+
+    asyncio.run(create())
+    return prefix / "bin/python"
+
+
+def run(python, *arguments, **options):
+    done = subprocess.run([python, *arguments], capture_output=True, text=True, **options)
+    assert done.returncode == 0, done.stderr
+    return done.stdout
+
+
+@pytest.fixture(scope="module")
+def python(tmp_path_factory):
+    prefix = tmp_path_factory.mktemp("torch") / "env"
+    executable = conda_python("3.8", prefix)
+    pins = (f"{name}=={version}" for name, version in STACK.items())
+    run(find_uv_bin(), "pip", "install", "--python", executable, *pins)
+    yield executable
+    shutil.rmtree(prefix)
+
+
+@pytest.fixture(scope="module")
+def outcomes(python):
+    """Rule -> the error, or None, of its script before and after the edit."""
+    scripts = [
+        script
+        for rule, code in OLD_CODE.items()
+        for script in (code, migrated({"a.py": code}, rule.__eq__)["a.py"])
+    ]
+    errors = json.loads(run(python, "-c", RUN_EACH, input=json.dumps(scripts)))
+    return {rule: errors[2 * number : 2 * number + 2] for number, rule in enumerate(OLD_CODE)}
+
+
+@pytest.mark.parametrize("rule", OLD_CODE)
+def test_old_code_gives_its_old_numbers(outcomes, rule):
+    before, after = outcomes[rule]
+    facts = migrations()[rule]
+    assert after is None
+    assert (before is not None) == (
+        {**STACK, "python": "3.8"}[facts.package] in SpecifierSet(facts.needed_when)
+    )
+
+
+@pytest.mark.parametrize("check", ["check_dcn_v2.py", "check_detection.py"])
+def test_operators_match_a_plain_reference(python, make_repo, check):
+    files = dcnv2()
+    for name, (_, wrapper, kernel) in FFI.items():
+        files |= ffi_operator(name, wrapper, kernel)
+    scripts = {name: (ON_TORCH / name).read_text() for name in (check, "sampling.py")}
+    run(python, check, cwd=make_repo(migrated(files) | scripts))
+
+
+def test_the_new_generator_follows_manual_seed_and_differs_between_loaders(python):
+    code = (
+        "import torch\n"
+        "if False: torch.set_default_tensor_type('torch.cuda.FloatTensor')\n"
+        "def order(): return next(iter(torch.utils.data.DataLoader(range(50), 50, shuffle=True))).tolist()\n"
+        "torch.manual_seed(1); first, second = order(), order(); torch.manual_seed(1)\n"
+        "print(order() == first != second, sorted(first) == list(range(50)))\n"
+    )
+    edited = migrated({"a.py": code})["a.py"]
+    assert edited != code and run(python, "-c", edited) == "True True\n"
+
+
+def test_python_36_makes_the_same_edits(tmp_path):
+    shutil.copytree(Path(envsolve.migrate.__file__).parent, tmp_path / "migrate")
+    repos = [*map(files_of, EXAMPLES), dcnv2(), *(ffi_operator("op", *FFI[name][1:]) for name in FFI)]
+    for number, files in enumerate(repos):
+        for path, text in files.items():
+            (tmp_path / str(number) / path).parent.mkdir(parents=True, exist_ok=True)
+            (tmp_path / str(number) / path).write_text(text)
+    program = """
+import json, pathlib, sys
+from migrate.apply import plan
+from migrate.find import find_sites
+for number, paths in enumerate(json.load(sys.stdin)):
+    root = pathlib.Path(str(number))
+    sites = find_sites(paths, lambda path: (root / path).read_bytes(), paths)
+    plan(root, [(s.file, s.line, s.rule, s.sha256) for s in sites if not s.obstacle]).apply()
+"""
+    old = conda_python("3.6", tmp_path / "env")
+    run(old, "-c", program, cwd=tmp_path, input=json.dumps([sorted(files) for files in repos]))
+    for number, files in enumerate(repos):
+        assert {path: (tmp_path / str(number) / path).read_text() for path in files} == migrated(files)
