@@ -235,6 +235,22 @@
   summary: Call .__next__().
   source: *modules
   status: measured
+- id: scheduler-verbose
+  package: torch
+  needed_when: ">=2.7"
+  requires: {torch: ">=2.7"}
+  covers: [torch.optim.lr_scheduler.*]
+  problem: passes verbose to a learning-rate scheduler
+  summary: Drop the argument; the scheduler no longer prints each change.
+  source: *modules
+  status: measured
+- id: local-rank
+  package: torch
+  needed_when: ">=2.0"
+  problem: takes --local_rank, which torch.distributed.launch now spells --local-rank
+  summary: Accept both spellings.
+  source: *modules
+  status: measured
 - &six
   id: torch-six
   package: torch
@@ -474,6 +490,16 @@
   covers: [scipy.misc.comb, scipy.misc.factorial, scipy.misc.logsumexp]
   problem: uses scipy.misc's comb, factorial or logsumexp
   summary: Take them from scipy.special.
+  source: *api
+  status: measured
+- id: scipy-windows
+  package: scipy
+  needed_when: ">=1.13"
+  requires: {scipy: ">=1.1"}
+  covers: [scipy.signal.hann, scipy.signal.hamming, scipy.signal.blackman, scipy.signal.kaiser,
+           scipy.signal.gaussian, scipy.signal.tukey]
+  problem: takes a window function from scipy.signal
+  summary: Take it from scipy.signal.windows.
   source: *api
   status: measured
 - id: librosa-keywords

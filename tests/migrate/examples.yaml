@@ -179,6 +179,15 @@ weight-drop:
 loader-next:
   - {before: "it = iter(train_loader)\nit.next()\n", after: "it = iter(train_loader)\nit.__next__()\n"}
   - before: "it = Prefetcher(loader)\nit.next()\n"
+scheduler-verbose:
+  - before: "from torch import optim\noptim.lr_scheduler.ReduceLROnPlateau(o, verbose=True, patience=2)\n"
+    after: "from torch import optim\noptim.lr_scheduler.ReduceLROnPlateau(o, patience=2)\n"
+local-rank:
+  - before: "parser.add_argument('--local_rank', type=int)\n"
+    beside: {README.md: python -m torch.distributed.launch example.py}
+    after: "parser.add_argument('--local_rank', '--local-rank', type=int)\n"
+  - before: "parser.add_argument('--local_rank', type=int)\n"
+    beside: {README.md: torchrun example.py}
 torch-six:
   - before: "from torch._six import (inf,\n  string_classes as strings)\n"
     after: "from math import inf\nstrings = (str, bytes)\n"
@@ -267,6 +276,8 @@ sklearn-joblib:
   - {before: "from sklearn.externals import joblib\n", after: "import joblib\n"}
 scipy-images:
   - {before: "from scipy import misc\nmisc.imresize(misc.imread(p), 50)\n", after: "from scipy import misc\n_imresize(_imread(p), 50)\n"}
+scipy-windows:
+  - {before: "import scipy.signal\nscipy.signal.hann(8)\n", after: "import scipy.signal.windows\nimport scipy.signal\nscipy.signal.windows.hann(8)\n"}
 scipy-special:
   - {before: "from scipy.misc import logsumexp\n", after: "from scipy.special import logsumexp\n"}
 librosa-keywords:

@@ -98,6 +98,13 @@ def test_a_damaged_file_never_stops_the_scan(example, data):
     assert all(1 <= site.line <= damaged.count("\n") + 1 for site in sites if site.file == example["file"])
 
 
+def test_a_try_whose_fallback_is_gone_too_is_reported_outside_the_guard():
+    code = "try:\n    from torch.hub import _download_url_to_file\nexcept ImportError:\n    {}\n"
+    both = code.format("from torch.utils.model_zoo import _download_url_to_file")
+    assert [site.line for site in scan({"a.py": both}, "torch-hub-download")] == [1]
+    assert [site.line for site in scan({"a.py": code.format("pass")}, "torch-hub-download")] == [2]
+
+
 def test_importlib_stands_in_for_imp(tmp_path, monkeypatch):
     monkeypatch.setattr("sys.modules", dict(sys.modules))
     (tmp_path / "settings.cfg").write_text("depth = 50\n")

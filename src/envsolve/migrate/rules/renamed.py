@@ -97,6 +97,9 @@ SUCCESSORS: Dict[str, Successor] = {
     "scipy.misc.imread": _shim("scipy-images", "_imread"),
     "scipy.misc.imsave": _shim("scipy-images", "_to_image", "_imsave"),
     "scipy.misc.imresize": _shim("scipy-images", "_to_image", "_imresize"),
+    **_moved(
+        "scipy-windows", "scipy.signal", "scipy.signal.windows", "hann hamming blackman kaiser gaussian tukey"
+    ),
     **_moved("scipy-special", "scipy.misc", "scipy.special", "comb factorial logsumexp"),
 }
 # Modules that went altogether: their import goes too, and a member with no successor is an obstacle.
@@ -205,6 +208,18 @@ def _orphan(source: PythonSource, module: str) -> Optional[Change]:
     return None
 
 
+def _place(source: PythonSource, offset: int) -> int:
+    """Where to report an import. A `try` is no guard if what it falls back on is gone too."""
+    for attempt in source.matches(r"^[ \t]*try[ \t]*:", Span(0, offset)):
+        body = source.suite(attempt.start())
+        handler = source.match(r"\s*except\b", body.end)
+        if handler and body.start < offset < body.end:
+            start, end = source.suite(handler.end())
+            if any(start < one.statement.start < end and _old_name(one.path) for one in source.imports):
+                return attempt.start()
+    return offset
+
+
 def _rule(name: str) -> Rule:
     names = [old for old, successor in SUCCESSORS.items() if successor.rule == name]
     modules = [module for module, rule in GONE.items() if rule == name]
@@ -220,7 +235,8 @@ def _rule(name: str) -> Rule:
                 members = [old for old in SUCCESSORS if old.startswith(imported.path + ".")]
                 # Once the import is gone, no use of it may stay, listed in the lock or not.
                 orphaned = [one for use in _uses(source, members) for one in _rewrite_use(source, use)]
-                yield Change(imported.statement.start, _rewrite_import(source, imported.statement) + orphaned)
+                edits = _rewrite_import(source, imported.statement) + orphaned
+                yield Change(_place(source, imported.statement.start), edits)
         for use in _uses(source, names):
             yield Change(use.start, _rewrite_use(source, use))
 

@@ -6,7 +6,7 @@ from typing import Iterator, List, Optional
 
 from ..python_source import Call, PythonSource
 from ..rule import Change, Rule, Tree, replace
-from ..source import Span, insert
+from ..source import Replacement, Span, insert
 
 _LOADER = r"torch\.utils\.data\.(?:dataloader\.)?DataLoader"
 _SPLIT = r"torch\.utils\.data\.(?:dataset\.)?random_split"
@@ -156,6 +156,30 @@ def _weight_drop(source: PythonSource) -> Iterator[Change]:
             yield Change(call.start, [insert(call.end, ".clone()")])
 
 
+def _scheduler_verbose(source: PythonSource) -> Iterator[Change]:
+    for call in source.calls(r"torch\.optim\.lr_scheduler\.\w+"):
+        arguments = source.arguments(call.opening)
+        for previous, argument in zip(arguments, arguments[1:]):
+            if source.match(r"verbose\s*=(?!=)", argument.start):
+                yield Change(call.start, [Replacement(previous.end, argument.end, "")])
+
+
+def _local_rank(source: PythonSource) -> Iterator[Change]:
+    if re.search("--local-rank|LOCAL_RANK", source.text):
+        return
+    for call in source.method_calls("add_argument"):
+        if call.positional and source.text_of(call.positional[0])[1:-1] == "--local_rank":
+            flag = call.positional[0]
+            yield Change(call.start, [insert(flag.end, ", " + source.text_of(flag).replace("_", "-"))])
+
+
+def _if_launched(source: PythonSource, change: Change, tree: Tree) -> Optional[Change]:
+    """Only torch.distributed.launch passes the flag, and not with --use_env."""
+    instructions = (tree.read(path) or b"" for path in tree.paths if path.endswith((".sh", ".md")))
+    passes = (b"torch.distributed.launch" in text and b"--use_env" not in text for text in instructions)
+    return change if any(passes) else None
+
+
 def _non_blocking(source: PythonSource) -> Iterator[Change]:
     for call in source.method_calls("to"):
         if "non_blocking" in call.keywords:
@@ -181,5 +205,7 @@ RULES = [
     Rule("topk-view", PythonSource, r"\]\.view\(-1\)", _topk_view),
     Rule("loader-next", PythonSource, r"\.next\(", _iterator_next),
     Rule("weight-drop", PythonSource, r"setattr\( && dropout\(", _weight_drop),
+    Rule("scheduler-verbose", PythonSource, r"lr_scheduler && verbose", _scheduler_verbose),
+    Rule("local-rank", PythonSource, r"--local_rank", _local_rank, _if_launched),
     Rule("to-non-blocking", PythonSource, r"non_blocking", _non_blocking),
 ]
