@@ -46,7 +46,7 @@ IMPORT_NAMES = {distribution: name for name, distribution in measured_packages()
 EXTRAS = {
     "scipy": ["numpy", "pillow"],
     "scikit-learn": ["numpy", "scipy"],
-    "torch": ["numpy", "pillow", "six"],
+    "torch": ["numpy", "pillow", "six", "requests"],
 }
 GPU_REQUIREMENT = re.compile(r"nvidia|cuda|triton|nccl")
 GPU_LIBRARY = re.compile(
@@ -102,7 +102,10 @@ def unpack(wheel: DistributionPackage, site: Path) -> tuple[list[str], list[str]
     PyPISimple().download_package(wheel, archive, verify=False)  # the zip's own checksums are verified
     with zipfile.ZipFile(archive) as files:
         names = files.namelist()
-        files.extractall(site, [n for n in names if not GPU_LIBRARY.match(n) and not UNREAD_HEADER.search(n)])
+        needed = [name for name in names if not GPU_LIBRARY.match(name) and not UNREAD_HEADER.search(name)]
+        # From the release that has this package on, importing torch looks its CUDA kernels up.
+        needed += ["torch/lib/libtorch_cuda.so"] * ("torch/_native/__init__.py" in names)
+        files.extractall(site, needed)
         metadata = files.read(next(name for name in names if name.endswith(".dist-info/METADATA")))
     archive.unlink()
     return names, message_from_bytes(metadata).get_all("Requires-Dist", [])
@@ -134,7 +137,7 @@ def stand_in_for_cuda(site: Path) -> dict[str, str]:
     symbols = set(re.findall(r"undefined symbol: (\w+)", ldd("-r")))
     # Early torchvisions don't link to torch, and count on its being loaded.
     defined = ["nm", "--dynamic", "--defined-only", "--no-sort", *site.glob("torch/lib/*.so*")]
-    symbols -= set(subprocess.run(defined, capture_output=True, text=True).stdout.split())
+    symbols -= set(re.findall(r" (\w+)(?:@|$)", subprocess.run(defined, capture_output=True, text=True).stdout, re.M))
     source = ".data\n.balign 256\nblank: .zero 4096\n"
     for name in sorted(symbols):
         if name.startswith("_ZTI"):  # a C++ type_info, whose name pybind11 reads

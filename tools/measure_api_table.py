@@ -17,6 +17,8 @@ TRANSPARENT = re.compile(
     r"overrides\.py:|<__array_function__ internals>:|_param_validation\.py:wrapper|validation\.py:inner_f"
     r"|(grad_mode|_contextlib)\.py:decorate_context|contextlib\.py:(helper|inner)"
 )
+# torch keeps removed functions, and the Tensor methods that call them, only to raise an error.
+TOMBSTONES = "torch._linalg_utils"
 INCLUDE_ROOT = re.compile(r"torch/(lib/)?include/(torch/csrc/api/include/(?=torch/))?")
 # Others (pybind11, fmt, protobuf) may as well come from the system. Per-operator internals are left out.
 OWN_HEADER = re.compile(r"(ATen|c10|caffe2|torch|TH\w*)/(?!ops/.*_(native|ops|dispatch|meta)\.h)")
@@ -27,6 +29,9 @@ class Member(Struct, frozen=True):
     home: str = ""  # the module that defines this class or function
     signature: Signature | None = None
     class_id: str = msgspec.field(default="", name="class")
+
+
+PLAIN = Member()
 
 
 class Module(Struct, frozen=True):
@@ -49,17 +54,20 @@ class Snapshot(Struct, frozen=True):
     modules: dict[str, Module]
     classes: dict[str, Class]
     trials: dict[str, bool]
+    failed: dict[str, str]  # modules that didn't import; one that isn't importable does nothing but raise
     headers: tuple[str, ...] = ()
 
     def member(self, path: str) -> Member:
         scope, _, name = path.rpartition(".")
         module = self.modules.get(scope) or (self.modules.get(self.member(scope).module) if scope else None)
-        return module.members.get(name, Member()) if module else Member()
+        return module.members.get(name, PLAIN) if module else PLAIN
 
     def has(self, scope: str, name: str) -> Verdict:
         """Whether `scope`, if it exists, holds `name`. A path can be both a module and a class."""
         if f"{scope}.{name}" in self.importable:
             return True
+        if scope in ("torch", "torch.Tensor") and self.member(f"torch.{name}").home == TOMBSTONES:
+            return False
         target = self.member(scope)
         verdicts: list[Verdict] = []
         for path in {scope if scope in self.importable else "", target.module} - {""}:
@@ -119,6 +127,8 @@ def absences(verdicts: Sequence[Verdict]) -> tuple[bool, ...]:
 
 
 def specifier(absent: Sequence[bool], series: Sequence[str]) -> str:
+    if all(absent):
+        return f"<{series[0]}"
     first, last = absent.index(False), len(absent) - absent[::-1].index(False)
     clauses = [f">={series[first]}"] if first else []
     clauses += [f"!={series[index]}.*" for index in range(first, last) if absent[index]]
@@ -143,6 +153,9 @@ def name_entries(snapshots: Sequence[Snapshot]) -> Iterator[tuple[str, str, tupl
         if path not in known:
             known[path] = within(absence_of(scope), Snapshot.has, scope, name) if scope else nowhere
         return known[path]
+
+    for path in sorted(set(snapshots[0].failed).difference(*(s.importable for s in snapshots))):
+        yield *path.rsplit(".", 1), (True,) * len(snapshots)  # removed before the oldest release
 
     tried = defaultdict(set)
     for call in {call for snapshot in snapshots for call in snapshot.trials}:
