@@ -45,10 +45,10 @@ def make_lock(**fields):
 
 def wheel_bytes(name, version, files):
     info = f"{name}-{version}.dist-info"
-    files = files | {
+    files = {
         f"{info}/METADATA": f"Metadata-Version: 2.1\nName: {name}\nVersion: {version}\n",
         f"{info}/WHEEL": "Wheel-Version: 1.0\nGenerator: tests\nRoot-Is-Purelib: true\nTag: py3-none-any\n",
-    }
+    } | files
     files[f"{info}/RECORD"] = "".join(f"{path},,\n" for path in [*files, f"{info}/RECORD"])
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w") as archive:
@@ -57,14 +57,14 @@ def wheel_bytes(name, version, files):
     return buffer.getvalue()
 
 
-def project_files(name, needs):
+def project_files(name, needs, extra=None):
     """A project whose build imports `needs`, and writes down the VALUE that it found there."""
     backend = f"""
 import io, pathlib, zipfile
 {inspect.getsource(wheel_bytes)}
 def build_wheel(folder, config_settings=None, metadata_directory=None):
     import {needs}
-    files = {{"{name}.py": f"VALUE = {{{needs}.VALUE!r}}"}}
+    files = {{"{name}.py": f"VALUE = {{{needs}.VALUE!r}}"}} | {extra or {}!r}
     pathlib.Path(folder, "{name}-1.0-py3-none-any.whl").write_bytes(wheel_bytes("{name}", "1.0", files))
     return "{name}-1.0-py3-none-any.whl"
 """
@@ -94,10 +94,10 @@ class Index:
         content = wheel_bytes(name, version, files or {f"{name}.py": f"VALUE = {version!r}"})
         return self._publish(name, version, f"{name}-{version}-py3-none-any.whl", content)
 
-    def sdist(self, name, needs):
+    def sdist(self, name, needs, extra=None):
         buffer = io.BytesIO()
         with tarfile.open(fileobj=buffer, mode="w:gz") as archive:
-            for path, text in project_files(name, needs).items():
+            for path, text in project_files(name, needs, extra).items():
                 member = tarfile.TarInfo(f"{name}-1.0/{path}")
                 member.size = len(text)
                 archive.addfile(member, io.BytesIO(text.encode()))

@@ -89,6 +89,16 @@ def test_the_locked_file_is_found_behind_another_of_its_version(machine):
     assert (machine.value("alpha"), machine.value("beta")) == ("1.0", "1.0")
 
 
+def test_what_uv_finds_malformed_is_left_to_the_locked_pip(machine):
+    stand_in = "import pathlib, sys; pathlib.Path(sys.prefix, 'asked').write_text(open(sys.argv[-1]).read())"
+    pip = machine.index.wheel("pip", files={"pip.py": stand_in})
+    metadata = "Metadata-Version: 2.1\nName: aged\nVersion: 1.0\nRequires-Dist: x (>=3.y)\n"
+    aged = machine.index.sdist("aged", "beta", {"aged-1.0.dist-info/METADATA": metadata})
+    machine.write(packages=(aged, machine.index.wheel("beta"), pip))
+    assert "aged is missing" in machine.install(status=1)  # the stand-in installs nothing
+    assert (machine.prefix / "asked").read_text().endswith(f"aged==1.0 --hash=sha256:{aged.sha256}")
+
+
 def test_pips_private_index_is_used_and_its_password_is_not_shown(machine):
     class Private(http.server.SimpleHTTPRequestHandler):
         def send_head(self):

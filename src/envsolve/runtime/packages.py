@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import sys
 import tempfile
@@ -13,6 +14,14 @@ from .environment import Environment, Record, is_wheel, same_version
 from .indexes import index_is_off, uv_attempts
 from .process import Ran, failure, run, step
 from .requirements import build_order, requirement_lines
+
+_NOT_AT_THIS_SOURCE = re.compile("Hash mismatch|No solution found|Failed to fetch")
+_TOO_OLD_FOR_UV = re.compile(r"metadata|wheel is invalid|invalid package format", re.IGNORECASE)
+
+
+def _verdict(ran: Ran) -> str:
+    """uv's own words, unless it only passes on a build's failure."""
+    return "" if "build backend returned an error" in ran.output else ran.output
 
 
 class Installer:
@@ -46,17 +55,32 @@ class Installer:
             or not all(os.path.lexists(str(file)) for file in found[name].files())
         ]
 
-    def _pip(self, verb: str, arguments: Sequence[object], env: Mapping[str, str], echo: bool = False) -> Ran:
-        if self.uv:
-            command = [self.uv, "pip", verb, "--python", sys.executable]
-        else:
-            command = [sys.executable, "-s", "-m", "pip", verb, "--disable-pip-version-check"]
-        return run([*command, *arguments], env, self.scratch, echo)
+    def _pip(self, verb: str, uv: Optional[str]) -> List[object]:
+        if uv:
+            return [uv, "pip", verb, "--python", sys.executable]
+        return [sys.executable, "-s", "-m", "pip", verb, "--disable-pip-version-check"]
 
-    def _install(self, arguments: Sequence[object], env: Mapping[str, str], echo: bool = False) -> Ran:
-        options = ["--no-deps", "--reinstall" if self.uv else "--force-reinstall"]
-        options += ["--no-index"] if index_is_off(os.environ) else []
-        return self._pip("install", [*options, *arguments], env, echo)
+    def _install(self, arguments: Sequence[object], attempts: Sequence[Dict[str, str]], echo: bool) -> Ran:
+        """Try each source that could have the file. If none does, the first failure is the telling one."""
+        options = ["--no-deps", "--force-reinstall", *(["--no-index"] if index_is_off(os.environ) else [])]
+        command = [*self._pip("install", self.uv), *options, *arguments]
+        outcomes = []
+        for env in attempts if self.uv else attempts[:1]:
+            outcomes.append(run(command, env, self.scratch, echo))
+            if outcomes[-1].ok or not _NOT_AT_THIS_SOURCE.search(_verdict(outcomes[-1])):
+                return outcomes[-1]
+        return outcomes[0]
+
+    def _install_one(
+        self, arguments: Sequence[object], attempts: Sequence[Dict[str, str]], echo: bool
+    ) -> Ran:
+        ran = self._install(arguments, attempts, echo)
+        if ran.ok or not (self.uv and _TOO_OLD_FOR_UV.search(_verdict(ran))):
+            return ran
+        # The locked pip is of the package's own time, and checks the same hash.
+        command = [*self._pip("install", None), "--no-deps", "--force-reinstall", *arguments]
+        retried = run(command, attempts[0], self.scratch, echo)
+        return Ran(retried.ok, ran.output + retried.output)
 
     def _hashed(self, packages: Sequence[Record]) -> List[object]:
         file = self.scratch / "requirements.txt"
@@ -81,26 +105,31 @@ class Installer:
         strangers = self.environment.strangers()
         if strangers:
             step("Removing what the lock doesn't list: " + ", ".join(strangers))
-            ran = self._pip("uninstall", strangers if self.uv else ["--yes", *strangers], attempts[0])
+            command = [*self._pip("uninstall", self.uv), *strangers, *([] if self.uv else ["--yes"])]
+            ran = run(command, attempts[0], self.scratch)
             if not ran.ok:
                 raise self._fail("They could not be removed.", ran)
 
         wheels = [self.environment.packages[name] for name in self.missing()]
-        wheels = [package for package in wheels if is_wheel(package)]
+        wheels = sorted(filter(is_wheel, wheels), key=lambda package: package["name"] != "pip")
         if wheels:
             step(f"Installing {len(wheels)} wheels")
             self._record(wheels, done=False)
-            self._install_wheels(wheels, attempts if self.uv else attempts[:1])
+            self._install_wheels(wheels, attempts)
 
     def _install_wheels(self, wheels: Sequence[Record], attempts: Sequence[Dict[str, str]]) -> None:
-        for env in attempts[:2] if len(wheels) > 1 else attempts:
-            ran = self._install(["--only-binary", ":all:", *self._hashed(wheels)], env, echo=True)
-            if ran.ok:
-                self._record(wheels, done=True)
-                return
-        if len(wheels) == 1 or len(attempts) == 1:
+        arguments = ["--only-binary", ":all:", *self._hashed(wheels)]
+        if len(wheels) == 1:
+            ran = self._install_one(arguments, attempts, echo=True)
+        else:
+            ran = self._install(arguments, attempts[:2], echo=True)
+        if ran.ok:
+            self._record(wheels, done=True)
+            return
+        scattered = len(attempts) > 1 and _NOT_AT_THIS_SOURCE.search(_verdict(ran))
+        if len(wheels) == 1 or not (self.uv and (scattered or _TOO_OLD_FOR_UV.search(_verdict(ran)))):
             raise self._fail("The locked wheels could not be installed.", ran)
-        # No one source has them all, so find the source of each.
+        # Single out those that need another source, or pip.
         self._install_wheels(wheels[: len(wheels) // 2], attempts)
         self._install_wheels(wheels[len(wheels) // 2 :], attempts)
 
@@ -118,11 +147,8 @@ class Installer:
             wanted: List[object] = [source / git.get("subdirectory", "")]
         else:
             wanted = self._hashed([package])
-        for attempt in uv_attempts(env):
-            # A cached wheel may have been built against another torch.
-            ran = self._install(["--no-build-isolation", "--no-cache-dir", *wanted], attempt)
-            if ran.ok or git or not self.uv or "build backend returned an error" in ran.output:
-                break
+        # A cached wheel may have been built against another torch.
+        ran = self._install_one(["--no-build-isolation", "--no-cache-dir", *wanted], uv_attempts(env), False)
         if not ran.ok:
             raise self._fail("{name} {version} could not be built.".format(**package), ran)
         self._record([package], done=True)
