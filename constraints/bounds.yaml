@@ -24,6 +24,18 @@ omitted:
     why: its tensorboard module reads distutils.version without importing it
     source: import torch.utils.tensorboard on torch 1.9.1
     status: measured
+  - package: torch-geometric
+    versions: "<2.3"
+    requires: torch-scatter
+    why: it imports torch_scatter
+    source: the files of torch-geometric 2.2.0
+    status: measured
+  - package: torch-geometric
+    versions: "<2.3"
+    requires: torch-sparse
+    why: it imports torch_sparse
+    source: the files of torch-geometric 2.2.0
+    status: measured
 
 # A release that breaks much of what was published before it. `before` is about the day from which
 # packages were built for it.

@@ -1,8 +1,10 @@
 import json
+import os
 from dataclasses import dataclass
 
 import pytest
 from hypothesis import settings
+from loopback_index import LoopbackIndex, with_tooling, write_conda_channel
 
 from envsolve.cli.app import main
 
@@ -55,3 +57,27 @@ def make_repo(tmp_path):
         return root
 
     return write
+
+
+@pytest.fixture
+def serve(monkeypatch, tmp_path):
+    """Start loopback indexes. The first stands in for PyPI, and no setting of the user's is read."""
+    started = []
+
+    def start(world=None, folders=None):
+        started.append(LoopbackIndex(folders or {"simple": with_tooling(world or {})}))
+        if len(started) == 1:
+            for name in [
+                name for name in os.environ if name.startswith(("PIP_", "UV_INDEX", "UV_EXTRA", "UV_DEFAULT"))
+            ]:
+                monkeypatch.delenv(name)
+            monkeypatch.setenv("PIP_CONFIG_FILE", os.devnull)
+            monkeypatch.setenv("UV_NO_CONFIG", "1")
+            monkeypatch.setenv("PIP_INDEX_URL", f"{started[0].url}/simple")
+            monkeypatch.setenv("ENVSOLVE_CONDA_CHANNEL", write_conda_channel(tmp_path / "conda-forge"))
+            monkeypatch.setattr("envsolve.index.http._FIRST_PAUSE", 0)
+        return started[-1]
+
+    yield start
+    for server in started:
+        server.stop()

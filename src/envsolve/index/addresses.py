@@ -36,6 +36,13 @@ def page_url(source: str, name: str) -> str:
     return f"{base.rstrip('/')}/{page}{known.suffix}"
 
 
+def landmarks(source: str) -> list[str]:
+    """Pages that the source's host serves whatever builds it has."""
+    publisher = source.partition("/")[0]
+    front = page_url(f"{publisher}/@", "").rpartition("@")[0]
+    return [front, page_url("pytorch/cpu", "torch")] if publisher == "pytorch" else [front]
+
+
 def find_links(source: str) -> str:
     return without_credentials(page_url(source, ""))
 

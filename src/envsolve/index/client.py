@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Self, TypeVar
 from msgspec import Struct
 
 from envsolve.errors import IndexUnreachable
-from envsolve.index.addresses import page_url
+from envsolve.index.addresses import landmarks, page_url
 from envsolve.index.cache import Cache, cache_root
 from envsolve.index.http import CONNECTIONS, Answer, Garbled, Http
 from envsolve.index.pages import ACCEPT, merge, read_page
@@ -23,6 +23,7 @@ from envsolve.target import Platform
 
 if TYPE_CHECKING:
     from envsolve.index.remote_zip import RemoteWheel
+    from envsolve.index.surface import Contents
 
 T = TypeVar("T")
 
@@ -120,9 +121,11 @@ class IndexClient:
     def outage(self, source: str, name: str) -> str | None:
         """Why a source other than PyPI can't be used; None if it can. Answers within PROBE_SECONDS."""
         url = page_url(source, name)
-        return self._once(("outage", source.partition("/")[0]), lambda: self._probe(url, name))
+        return self._once(
+            ("outage", source.partition("/")[0]), lambda: self._probe(url, name, landmarks(source))
+        )
 
-    def _probe(self, url: str, name: str) -> str | None:
+    def _probe(self, url: str, name: str, landmarks: Collection[str]) -> str | None:
         page = self._cache.get("pages", f"{self._platform} {name} {url}", _Page)
         if page and (self._http.offline or (not self._refresh and page.answers(date.max))):
             return None
@@ -131,9 +134,14 @@ class IndexClient:
         def knock() -> None:
             self._http.trust(url)
             try:
-                # A firewall's 403 looks like the index's own, so the caller names a page that exists.
-                self._http.stream(url, lambda response: None, absent=(404,), patience=PROBE_SECONDS)
-                outcome.append(None)
+                # A firewall's 403 looks like the index's own "no such page", so some page has to answer.
+                for address in dict.fromkeys((url, *landmarks)):
+                    if self._http.stream(
+                        address, lambda response: True, absent=(403, 404), patience=PROBE_SECONDS
+                    ):
+                        outcome.append(None)
+                        return
+                outcome.append(f"Can't fetch {without_credentials(url)}: it was refused, or isn't there.")
             except IndexUnreachable as error:
                 outcome.append(str(error))
 
@@ -153,21 +161,38 @@ class IndexClient:
 
         return self._once(("wheel", file.url), lambda: RemoteWheel(self._http, file))
 
-    def _sdist(self, file: File) -> tuple[Metadata, date]:
-        def read(answer: Answer) -> tuple[Metadata, date]:
-            from envsolve.index.metadata import read_sdist
+    def _download(self, file: File) -> bytes:
+        def checked(answer: Answer) -> bytes:
             from envsolve.index.remote_zip import check_hash
 
             check_hash(file, hashlib.sha256(answer.body).hexdigest())
+            return answer.body
+
+        fetch = partial(self._http.get, file.url, checked, headers={"Accept-Encoding": "identity"})
+        return self._once(("download", file.url), fetch) or b""
+
+    def _sdist(self, file: File) -> tuple[Metadata, date]:
+        def read() -> tuple[Metadata, date]:
+            from envsolve.index.metadata import read_sdist
+
+            content = self._download(file)
             with _PARSING:
-                return read_sdist(file.filename, answer.body)
+                return read_sdist(file.filename, content)
 
-        def fetch() -> tuple[Metadata, date]:
-            found = self._http.get(file.url, read, headers={"Accept-Encoding": "identity"})
-            assert found  # no status counts as absent
-            return found
+        return self._fact("sdists", file, "", tuple[Metadata, date], read)
 
-        return self._fact("sdists", file, "", tuple[Metadata, date], fetch)
+    def _contents(self, file: File) -> "Contents":
+        from envsolve.index.metadata import SourceFiles
+
+        return (
+            _Interleaved(self._wheel(file))
+            if file.is_wheel
+            else SourceFiles(file.filename, self._download(file))
+        )
+
+    def _is_opaque(self, file: File) -> bool:
+        """Some of a compiled package's modules exist only once it is built."""
+        return not file.is_wheel and bool(self.metadata(file).languages)
 
     def metadata(self, file: File) -> Metadata:
         if not file.is_wheel:
@@ -223,11 +248,11 @@ class IndexClient:
         def look() -> frozenset[str]:
             from envsolve.index.surface import missing_names
 
-            wheel = _Interleaved(self._wheel(file))
+            wheel = self._contents(file)
             with _PARSING:
                 return frozenset(missing_names(wheel, names))
 
-        if not file.is_wheel or not names:
+        if not names or self._is_opaque(file):
             return frozenset()
         return self._fact("names", file, " ".join(sorted(names)), frozenset[str], look)
 
@@ -235,12 +260,12 @@ class IndexClient:
         def look() -> dict[str, str]:
             from envsolve.index.surface import import_time_uses
 
-            wheel = _Interleaved(self._wheel(file))
+            wheel = self._contents(file)
             with _PARSING:
                 uses = import_time_uses(wheel, sorted(modules))
             return {use.path: f"{use.file}:{use.line}" for use in reversed(uses)}
 
-        if not file.is_wheel:
+        if self._is_opaque(file):
             return {}
         return self._fact("uses", file, " ".join(sorted(modules)), dict[str, str], look)
 

@@ -1,10 +1,11 @@
 """Requirements from a wheel's METADATA, or from a source package without running it."""
 
 import io
+import re
 import tarfile
 import zipfile
 import zlib
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from datetime import UTC, date, datetime
 from functools import partial
 from pathlib import PurePosixPath
@@ -73,6 +74,7 @@ def read_source_tree(paths: list[str], texts: Mapping[str, str]) -> tuple[str, s
     compiles = any(
         word in scripts for word in ("ext_modules", "ext-modules", "cffi_modules", "cmake", "meson")
     )
+    compiles |= "cmdclass" in scripts and any(path.endswith(".pyx") for path in paths)
     languages = {_LANGUAGES.get(PurePosixPath(path).suffix, "c") for path in paths} if compiles else set()
     modules = {
         PurePosixPath(path).parent.name if path.endswith("/__init__.py") else PurePosixPath(path).stem
@@ -125,3 +127,18 @@ def read_sdist(filename: str, content: bytes) -> tuple[Metadata, date]:
     except (tarfile.TarError, zipfile.BadZipFile, zlib.error, EOFError, OSError, ValueError) as error:
         raise IndexUnreachable(f"The index serves a damaged {filename}: {error}.") from None
     return read_source_tree(paths, texts)[2], made
+
+
+class SourceFiles:
+    """The Python files of an sdist that read_sdist has accepted, named as they would be once installed."""
+
+    def __init__(self, filename: str, content: bytes) -> None:
+        self._sources = {
+            re.sub(r"^(\./)?[^/]+/((src|lib|python)/)?", "", name): read()
+            for name, size, _, read in _members(filename, content)
+            if name.endswith(".py") and size <= LARGEST_BUILD_FILE
+        }
+        self.names: Collection[str] = self._sources.keys()
+
+    def read(self, name: str) -> bytes:
+        return self._sources[name]

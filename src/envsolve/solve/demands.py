@@ -7,6 +7,7 @@ from urllib.parse import parse_qs, urlsplit
 
 from msgspec import Struct
 from packaging.markers import Marker
+from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
 from envsolve.errors import InputError
@@ -66,9 +67,7 @@ def from_need(need: Need, *, edits: bool) -> Demand:
 
 def _from_flags(options: Options, git: dict[str, GitSource], python: Interpreter) -> Iterator[Demand]:
     for line in options.extra:
-        requirement = parse_requirement(line)
-        if not requirement:
-            raise InputError(f"--with {line!r} is not a requirement such as 'scipy<1.3'.")
+        requirement = Requirement(line)
         if not python.applies(requirement.marker):
             continue
         name = canonicalize_name(requirement.name)

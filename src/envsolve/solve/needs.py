@@ -89,6 +89,17 @@ def _from_uses(profile: Profile) -> Iterator[Need]:
             yield Need(available.package, available.specifier, origin, why, next(covering, None), use.reached)
 
 
+def doubtful(profile: Profile, need: Need) -> bool:
+    """Whether the authors' own version lacks the name too, so that they can't have run that line."""
+    if need.rule or need.excludes or need.package == "python":
+        return False
+    named = (each for each in profile.declared if each.name == need.package and each.role == "main")
+    wanted = specifier_of(need.specifier).to_range()
+    return any(
+        specifier_of(each.specifier).to_range().is_disjoint(wanted) for each in named if each.specifier
+    )
+
+
 def retiring_rules(profile: Profile) -> frozenset[str]:
     return frozenset(site.rule for site in profile.sites if site.retires and not site.obstacle)
 

@@ -3,6 +3,7 @@
 import re
 
 from msgspec.structs import replace
+from packaging.requirements import InvalidRequirement, Requirement
 from packaging.specifiers import InvalidSpecifier, SpecifierSet
 
 from envsolve.errors import InputError
@@ -35,4 +36,9 @@ def checked(options: Options) -> Options:
             raise InputError(
                 f"--nvcc {options.nvcc} is not a CUDA toolkit that envsolve knows, such as 11.8."
             )
+    for line in options.extra:
+        try:
+            Requirement(line)
+        except InvalidRequirement:
+            raise InputError(f"--with {line!r} is not a requirement such as 'scipy<1.3'.") from None
     return replace(options, torch=torch or None, nvcc=nvcc, extra=tuple(sorted(set(options.extra))))

@@ -23,13 +23,14 @@ def first_cut(demands: Sequence[Demand], choices: Choices) -> tuple[list[Demand]
     kept: list[Demand] = []
     dropped: list[Dropped] = []
     left: dict[str, list[str]] = {}
+    for demand in demands:
+        if demand.specifier and demand.name in asked_for - {*FAMILY, *choices.git}:
+            choices.shelf.published(demand.name, demand.admits)  # refreshes a page that predates the pin
     for demand in sorted(demands, key=lambda each: -each.firmness):
         name = demand.name
         if demand.beside or name not in asked_for or name in choices.git:
             kept.append(demand)
             continue
-        if demand.specifier and name not in FAMILY:
-            choices.shelf.published(name, demand.admits)  # refreshes a page that predates the pin
         easy = set(
             choices.versions(name, wheels_only=demand.firmness < Firmness.HARD and not demand.installs)
         )

@@ -47,6 +47,11 @@ def _lacking(shelf: Shelf, file: File, module: str, names: Collection[str]) -> f
     )
 
 
+def _worth_reading(shelf: Shelf, file: File, candidate: Candidate) -> bool:
+    compiled = candidate.offer and candidate.offer.release.binary
+    return (file.is_wheel or not compiled) and not file.yanked and shelf.in_time(file)
+
+
 def range_with(
     shelf: Shelf, candidate: Candidate, module: str, names: Collection[str]
 ) -> tuple[str, frozenset[str]]:
@@ -56,13 +61,9 @@ def range_with(
     """
     here = version_of(candidate.version.partition("+")[0])
     shelved = [
-        (release.version, wheels[-1])
+        (release.version, max(files, key=lambda file: file.is_wheel))
         for release in shelf.releases(candidate.name)
-        if (
-            wheels := [
-                file for file in release.files if file.is_wheel and not file.yanked and shelf.in_time(file)
-            ]
-        )
+        if (files := [file for file in reversed(release.files) if _worth_reading(shelf, file, candidate)])
         and version_of(release.version) != here
         and not version_of(release.version).is_prerelease
     ]
@@ -248,29 +249,17 @@ class Review:
 
     def _is_outpaced(self, candidate: Candidate) -> bool:
         """Whether it may import a name that a much newer neighbour has dropped."""
-        if not candidate.is_wheel or candidate.name == "torch":
+        if not candidate.offer or candidate.name == "torch":
             return False
-        neighbours = [*self._dependencies(candidate), *filter(None, [self._found.chosen.get("torch")])]
+        neighbours = list(self._dependencies(candidate))
+        if candidate.name in self._wanted.providers.values() and not candidate.offer.release.binary:
+            neighbours += filter(None, [self._found.chosen.get("torch")])  # often imported and not declared
         # Up to the era, the authors had the same pair; unless a pin holds this one back.
         held_back = any(
             each.name == candidate.name and each.firmness == Firmness.PIN for each in self._wanted.demands
         )
-        horizon = (
-            max(candidate.released, candidate.released if held_back else self._shelf.era) + _CONTEMPORARY
-        )
-        uses_torch = (
-            any(each.name == "torch" for each in neighbours[:-1])
-            or candidate.name in self._wanted.providers.values()
-        )
-        return (
-            any(
-                each.released > horizon
-                and (each.name != "torch" or (uses_torch and not candidate.offer.release.binary))
-                for each in neighbours
-            )
-            if candidate.offer
-            else False
-        )
+        known_until = candidate.released if held_back else max(candidate.released, self._shelf.era)
+        return any(each.released > known_until + _CONTEMPORARY for each in neighbours)
 
     def _uses_of(self, candidate: Candidate) -> dict[str, str]:
         assert candidate.offer

@@ -8,7 +8,7 @@ from functools import partial
 import msgspec
 from msgspec import Struct
 
-from envsolve.errors import IndexUnreachable
+from envsolve.errors import IndexUnreachable, NoEnvironment
 from envsolve.facts.migrations import migrations
 from envsolve.facts.packages import git_project, providers
 from envsolve.facts.torch_builds import TorchBuild
@@ -19,7 +19,7 @@ from envsolve.solve.choices import FAMILY, Choices, Leanings
 from envsolve.solve.dating import era_of
 from envsolve.solve.demands import Demand, Firmness, Wanted, from_need, wanted_by
 from envsolve.solve.interpreter import interpreter_for
-from envsolve.solve.needs import unmet
+from envsolve.solve.needs import doubtful, unmet
 from envsolve.solve.provider import Conflict, Provider, Resolution
 from envsolve.solve.ranking import Cost, Ranking
 from envsolve.solve.relax import Dropped, first_cut, resolve_giving_way
@@ -86,9 +86,23 @@ class Search:
         self.lessons = Lessons()
         self.judge = Judge(Evidence(profile), target, options, self.compilers)
         self._conda = conda
+        self._lenient = False
         self._groups: list[tuple[Cost, Stack, list[TorchBuild]]] = []
 
     def run(self) -> Outcome:
+        try:
+            return self._run()
+        except NoEnvironment:
+            if not any(
+                doubtful(self.request.profile, need)
+                for need in self.judge.evidence.view().needs
+                if need.reached
+            ):
+                raise
+        self._lenient = True
+        return self._run()
+
+    def _run(self) -> Outcome:
         learned = -1
         for _ in range(MOST_REVIEWS):
             if learned != len(self.lessons.needs):
@@ -105,7 +119,7 @@ class Search:
 
     def _plan(self) -> None:
         request = self.request
-        evidence = Evidence(request.profile, tuple(self.lessons.needs))
+        evidence = Evidence(request.profile, tuple(self.lessons.needs), lenient=self._lenient)
         self.judge = Judge(evidence, request.target, request.options, self.compilers)
         ranked = sorted(
             ((self.ranking.cost(stack), stack) for stack in self.judge.feasible()), key=lambda each: each[0]

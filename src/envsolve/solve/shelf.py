@@ -37,17 +37,18 @@ class Shelf:
         self.era = era
         self.cutoff = cutoff
         self.undated: set[str] = set()  # packages whose dates had to be estimated
+        self._outdated: set[str] = set()
         self._offers: dict[tuple[int, Interpreter], tuple[list[Release], list[Offer]]] = {}
 
     def releases(self, name: str, as_of: date | None = None, source: str = "pypi") -> list[Release]:
-        return self.index.releases(name, max(self.era, as_of or self.era), source)
+        as_of = date.max if name in self._outdated else max(self.era, as_of or self.era)
+        return self.index.releases(name, as_of, source)
 
     def published(self, name: str, accepts: Callable[[str], bool]) -> list[Release]:
         """The releases that a range admits. A range that admits none may be newer than the cached page."""
-        for as_of in (None, date.max):
-            if found := [release for release in self.releases(name, as_of) if accepts(release.version)]:
-                return found
-        return []
+        if not any(accepts(release.version) for release in self.releases(name)):
+            self._outdated.add(name)
+        return [release for release in self.releases(name) if accepts(release.version)]
 
     def in_time(self, file: File) -> bool:
         return not (self.cutoff and file.uploaded and file.uploaded > self.cutoff)

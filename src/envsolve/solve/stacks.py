@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from envsolve.facts.hazards import obstacles
 from envsolve.facts.migrations import migrations
@@ -11,7 +12,7 @@ from envsolve.facts.system import pythons
 from envsolve.facts.torch_builds import COMPANIONS, TorchBuild, builds
 from envsolve.lock import Options
 from envsolve.profile import Extension, Profile
-from envsolve.solve.needs import Need, after_retiring, api_bounds, distinct, retiring_rules, unmet
+from envsolve.solve.needs import Need, after_retiring, api_bounds, distinct, doubtful, retiring_rules, unmet
 from envsolve.solve.toolchain import Compilers
 from envsolve.solve.versions import admits, local_tag, series, without_local
 from envsolve.target import Target
@@ -50,7 +51,9 @@ class View(Struct, frozen=True):
 
 
 class Evidence:
-    def __init__(self, profile: Profile, learned: Sequence[Need] = ()) -> None:
+    def __init__(self, profile: Profile, learned: Sequence[Need] = (), *, lenient: bool = False) -> None:
+        """When `lenient`, needs that the authors' own versions miss count as corners."""
+        self._lenient = lenient
         self.profile = profile
         self._learned = learned
         self.retiring = retiring_rules(profile)
@@ -61,6 +64,8 @@ class Evidence:
         if key not in self._views:
             profile = after_retiring(self.profile, key)
             needs = [*api_bounds(profile), *self._learned]
+            if self._lenient:
+                needs = [replace(need, reached=False) if doubtful(profile, need) else need for need in needs]
             by_package: dict[str, list[Need]] = {}
             for need in distinct(needs):
                 by_package.setdefault(need.package, []).append(need)

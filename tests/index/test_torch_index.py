@@ -1,0 +1,79 @@
+"""PyTorch's index as it is reported to behave: HTML, %2B, cross-host links, few hashes, and 403 for the unknown."""
+
+from datetime import date
+
+import pytest
+from frozen_index import torch_world
+
+from envsolve import api
+
+
+def only(world, *prefixes):
+    return {
+        name: {key: entry for key, entry in each.items() if key.startswith(prefixes)}
+        for name, each in world.items()
+    }
+
+
+@pytest.fixture
+def indexes(serve, monkeypatch):
+    pypi = serve(only(torch_world("pypi"), "1.13.1", "0.14.1"))
+    strays = {"numpy": {"1.21.7": {"date": date(2021, 1, 1), "wheels": ["3.8"]}}}
+    tagged = only(torch_world("pytorch/cu111"), "1.9.", "0.10.")
+    tagged["torch"]["1.9.0"] = tagged["torch"]["1.9.0+cu111"]  # the default build is listed in every folder
+    torch = serve(folders={"whl/cu111": tagged | strays, "whl/cpu": {"torch": {}}})
+    vars(torch).update(html=True, unknown=403, upload_times=False)
+    monkeypatch.setenv("ENVSOLVE_TORCH_INDEX", f"{torch.url}/whl")
+    return pypi, torch
+
+
+@pytest.fixture
+def lock(cli, make_repo, tmp_path):
+    repo = make_repo({"train.py": "import torch, torchvision\n", "requirements.txt": "torch==1.9.0+cu111\n"})
+    return lambda *flags: cli(
+        "for", repo, "--gpu", "3090", "--python", "3.8", "--out", tmp_path / "out", "--json", *flags
+    )
+
+
+@pytest.mark.parametrize("hashes", [True, False])
+@pytest.mark.parametrize("cross_host", [True, False])
+def test_only_the_torch_family_comes_from_it(indexes, serve, lock, tmp_path, hashes, cross_host):
+    _, torch = indexes
+    torch.hashes = hashes
+    if cross_host:
+        storage = serve(folders={"none": {}})
+        storage.archives, torch.file_host = torch.archives, storage.url
+    assert lock().json["torch"] == {"version": "1.9.0", "variant": "cu111", "source": "pytorch"}
+    packages = {each.name: each for each in api.read_lock(tmp_path / "out").packages}
+    assert packages["torch"].filename.startswith("torch-1.9.0+cu111-cp38")
+    assert packages["torch"].sha256 == torch.sha256(packages["torch"].filename)
+    assert (packages["torchvision"].version, packages["torchvision"].source) == (
+        "0.10.0+cu111",
+        "pytorch/cu111",
+    )
+    assert packages["numpy"].source == "pypi" and not any("numpy" in path for path in torch.asked)
+
+
+@pytest.mark.parametrize("fault", ["hang", "reset", 403, 503])
+def test_it_falls_back_to_pypi_with_a_notice(indexes, lock, monkeypatch, fault):
+    monkeypatch.setattr("envsolve.index.client.PROBE_SECONDS", 0.3)
+    indexes[1].fault = lambda path, nth: fault
+    outcome = lock()
+    assert outcome.json["torch"] == {"version": "1.13.1", "variant": "cu117", "source": "pypi"}
+    assert "Using PyPI's builds of torch instead" in outcome.err
+
+
+def test_asking_for_it_by_name_never_falls_back(indexes, lock):
+    indexes[1].fault = lambda path, nth: "reset"
+    assert lock("--torch-from", "pytorch").status == 3
+
+
+def test_it_is_left_alone_when_pypi_is_asked_for(indexes, lock):
+    assert lock("--torch-from", "pypi").json["torch"]["source"] == "pypi"
+    assert not indexes[1].asked
+
+
+def test_a_folder_that_it_lacks_is_not_an_outage(indexes, lock, make_repo):
+    make_repo({"requirements.txt": "torch==1.10.0+cu113\n"})
+    outcome = lock()
+    assert outcome.json["torch"]["source"] == "pytorch" and "instead" not in outcome.err

@@ -1,0 +1,95 @@
+a keyword bounds torch from below:
+  gpu: 2080ti
+  date: 2020-09-01
+  repo: {train.py: "import torch\ntorch.meshgrid(a, b, indexing='ij')\n"}
+  expect: {torch: 1.10.2+cu102}
+  says: ["train.py:2 passes indexing= to torch.meshgrid"]
+
+an older numpy is taken before an edit:
+  date: 2024-06-01
+  repo: {train.py: "import torch, numpy as np\nx = np.int(3)\n"}
+  expect: {numpy: 1.23.5, rules: []}
+
+the edit is made when no older numpy can be had:
+  options: {python: "3.12"}
+  repo: {train.py: "import torch, numpy as np\nx = np.int(3)\n"}
+  expect: {numpy: 1.26.4, rules: [numpy-aliases]}
+
+an older torch is taken before an edit:
+  date: 2024-06-01
+  repo: &six {train.py: "import torch\nfrom torch._six import string_classes\n"}
+  expect: {torch: 1.13.1+cu117, rules: []}
+
+the edit is made when the card needs a newer torch:
+  gpu: h100
+  repo: *six
+  expect: {torch: 2.1.2+cu121, rules: [torch-six]}
+
+refused edits leave nothing:
+  gpu: h100
+  options: {edits: false}
+  repo: *six
+  fails: [runs this code unedited, "train.py:2", Leave out --no-edits to migrate it (1 edit), Ampere]
+
+a name that is gone and has no rule:
+  repo: {train.py: "import torch\ntorch.gesv(a, b)\n"}
+  fails: ["train.py:2 uses torch.gesv, which needs torch <"]
+
+the same name in a corner only warns:
+  repo: {train.py: "import torch\ndef forgotten(a, b):\n    return torch.gesv(a, b)\nif __name__ == '__main__':\n    print(torch.ones(1))\n"}
+  expect: {torch: 1.13.1+cu117}
+  says: ["train.py:3 uses torch.gesv"]
+
+syntax bounds Python:
+  date: 2019-06-01
+  repo: {train.py: "import torch\nif (n := 1): pass\n"}
+  expect: {python: "3.8"}
+
+versions that lack an imported name are passed over:
+  repo: {train.py: "import torch\nfrom einops.layers import Rearrange\n"}
+  index:
+    einops:
+      "0.1": &with {date: 2019-01-01, files: {einops/__init__.py: "", einops/layers.py: "class Rearrange: ..."}}
+      "0.2": {<<: *with, date: 2019-06-01}
+      "0.3": &without {date: 2020-01-01, files: {einops/__init__.py: "", einops/layers.py: ""}}
+      "0.4": {<<: *without, date: 2020-06-01}
+      "0.5": {<<: *without, date: 2021-01-01}
+  expect: {einops: "0.2"}
+  says: ["train.py:2 uses einops.layers.Rearrange, which needs einops <0.3"]
+
+an old package holds back one that dropped a name:
+  repo: {train.py: "import torch, librosa\n", requirements.txt: "librosa==0.6\n"}
+  index:
+    librosa: {"0.6": {date: 2019-01-01, requires: [numba], files: {librosa/__init__.py: "from numba.decorators import jit"}}}
+    numba:
+      "0.48": {date: 2020-01-01, files: {numba/__init__.py: "", numba/decorators.py: "def jit(): ..."}}
+      "0.52": {date: 2020-12-01, files: {numba/__init__.py: "def jit(): ..."}}
+  expect: {librosa: "0.6", numba: "0.48"}
+
+a pin gives way when it imports what torch dropped:
+  repo: {train.py: "import torch, timm\n", requirements.txt: "timm==0.3.2\n"}
+  index:
+    timm:
+      0.3.2: {date: 2020-12-01, requires: [torch], files: {timm/__init__.py: "from torch._six import container_abcs"}}
+      0.4.5: {date: 2021-03-08, requires: [torch]}
+  expect: {timm: 0.4.5, relaxed: [timm==0.3.2]}
+
+an import that nothing known provides is never guessed:
+  repo: {train.py: "import torch, zzlabtools\n"}
+  index: {zzlabtools: {"1.0": 2020-01-01}}
+  expect: {unresolved: [zzlabtools], zzlabtools: null}
+
+a known name whose files lack the module is not accepted:
+  repo: {train.py: "import torch, yacs\n"}
+  index: {yacs: {"1.0": {date: 2020-01-01, files: {other/__init__.py: ""}}}}
+  expect: {unresolved: [yacs], yacs: null}
+
+a listed package is found to provide an unknown import:
+  repo: {train.py: "import torch, zzlab\n", requirements.txt: "our-lab-tools\n"}
+  index: {our-lab-tools: {"1.0": {date: 2020-01-01, files: {zzlab/__init__.py: ""}}}}
+  expect: {unresolved: [], our-lab-tools: "1.0"}
+
+an unreachable git host leaves a stated gap:
+  repo: {train.py: "import torch, detectron2\n"}
+  expect: {unresolved: [detectron2], torch: 1.13.1+cu117}
+  says: [detectron2 is NOT in this lock]

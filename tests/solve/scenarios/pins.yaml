@@ -1,0 +1,94 @@
+unpinned packages are those of the date:
+  repo: {requirements.txt: "tqdm\n"}
+  index: {tqdm: {"4.0": 2020-01-01, "4.5": 2021-02-01, "4.6": 2021-04-01}}
+  expect: {tqdm: "4.5"}
+
+Python is chosen with the pins:
+  date: 2022-12-01
+  repo: {requirements.txt: "scipy==1.2\n"}
+  index: {scipy: {"1.2": {date: 2019-01-01, wheels: ["3.6", "3.7"]}, "1.9": {date: 2022-08-01, wheels: ["3.8", "3.10"]}}}
+  expect: {python: "3.7", scipy: "1.2", relaxed: []}
+
+a pin without a wheel takes the nearest that has one:
+  repo: {requirements.txt: "numpy==1.13.3\n"}
+  expect: {python: "3.8", sdists: [], relaxed: [numpy==1.13.3]}
+  says: ["relaxed: it has no wheel for Python 3.8"]
+
+the one pin that contradicts two others gives way:
+  repo: {requirements.txt: "aa==1\nbb==1\ncc==1\n"}
+  index:
+    aa: {"1": {date: 2020-01-01, requires: [cc>=2]}, "0.5": 2019-01-01}
+    bb: {"1": {date: 2020-01-01, requires: [cc>=2]}, "0.5": 2019-01-01}
+    cc: {"1": 2019-01-01, "2": 2019-06-01, "3": 2021-01-01}
+  expect: {aa: "1", bb: "1", cc: "2", relaxed: [cc==1]}
+  says: ["needs cc>=2"]
+
+two separate contradictions cost two pins:
+  repo: {requirements.txt: "aa==1\nbb==1\ncc==1\ndd==1\n"}
+  index:
+    aa: {"1": {date: 2020-01-01, requires: [bb>=2]}}
+    bb: {"1": 2019-01-01, "2": 2019-06-01}
+    cc: {"1": {date: 2020-01-01, requires: [dd>=2]}}
+    dd: {"1": 2019-01-01, "2": 2019-06-01}
+  expect: {relaxed: [bb==1, dd==1]}
+
+a flag beats a pin:
+  repo: {requirements.txt: "tqdm==4.0\n"}
+  options: {extra: [tqdm>4]}
+  index: {tqdm: {"4.0": 2020-01-01, "4.5": 2021-02-01}}
+  expect: {tqdm: "4.5"}
+
+flags that contradict each other:
+  options: {extra: [aa, bb<2]}
+  index: {aa: {"1": {date: 2020-01-01, requires: [bb>=2]}}, bb: {"1": 2019-01-01, "2": 2019-06-01}}
+  fails: ["--with asks for bb<2", "aa 1 needs bb>=2", Loosen or leave out --with]
+
+a listed package that doesn't exist is left out:
+  repo: {requirements.txt: "no-such-thing==1.0\n"}
+  expect: {no-such-thing: null}
+  says: ["lists no-such-thing, which is left out: the index has no such package"]
+
+an older wheel beats a newer sdist:
+  gpu: 2080ti
+  options: {python: "3.6"}
+  repo: {train.py: "import torch, cv2\n"}
+  index:
+    opencv-python:
+      "4.3": {date: 2020-07-01, wheels: ["3.6"], files: {cv2/cv2.so: "", cv2/__init__.py: "from .cv2 import *"}}
+      "4.5": {date: 2021-01-01, wheels: ["3.8"], sdist: true}
+  expect: {opencv-python: "4.3", sdists: []}
+
+one provider for cv2:
+  repo: {train.py: "import torch, cv2, albumentations\n", requirements.txt: "opencv-python\n"}
+  index:
+    albumentations: {"1": {date: 2020-01-01, requires: [opencv-python-headless>=4]}}
+    opencv-python: &opencv {"4.3": {date: 2020-07-01, files: {cv2/__init__.py: ""}}}
+    opencv-python-headless: *opencv
+  expect: {opencv-python: "4.3", opencv-python-headless: null}
+
+yanked files and pre-releases need asking for:
+  repo: {requirements.txt: "aa\nbb==2\n"}
+  index:
+    aa: {"1": 2019-01-01, "2": {date: 2020-01-01, yanked: true}, 3rc1: 2020-06-01}
+    bb: {"1": 2019-01-01, "2": {date: 2020-01-01, yanked: true}}
+  expect: {aa: "1", bb: "2"}
+
+extras and markers follow the target:
+  platform: win-64
+  gpu: cpu
+  repo: {requirements.txt: "aa[fast]\n"}
+  index:
+    aa: {"1": {date: 2020-01-01, requires: ['bb; extra == "fast"', 'cc; extra == "docs"', 'dd; os_name == "nt"', 'ee; os_name != "nt"']}}
+    bb: &one {"1": 2019-01-01}
+    cc: *one
+    dd: *one
+    ee: *one
+  expect: {bb: "1", cc: null, dd: "1", ee: null}
+
+a much newer package gets dependencies of its own time:
+  date: 2019-01-01
+  repo: {requirements.txt: "aa>=2\n"}
+  index:
+    aa: {"2": {date: 2023-01-01, requires: [bb]}}
+    bb: {"1": 2018-01-01, "2": 2022-12-01, "3": 2024-01-01}
+  expect: {bb: "2"}

@@ -1,0 +1,53 @@
+CUDA code takes a torch for which nvcc can be had:
+  repo: &extension
+    train.py: "import torch\nimport fast_op\n"
+    op.cu: "#include <torch/extension.h>\n"
+    setup.py: |
+      from setuptools import setup
+      from torch.utils.cpp_extension import CUDAExtension
+      setup(name="op", ext_modules=[CUDAExtension("fast_op", ["op.cu"])])
+  expect: {torch: 2.1.2+cu121, nvcc: "12.1", gcc: 11.4.0, arch_list: "8.6"}
+
+the machine's own toolkit opens CUDA 11:
+  repo: *extension
+  options: {nvcc: "11.8"}
+  expect: {torch: 1.13.1+cu117, nvcc: "11.8"}
+
+every card gets its architecture:
+  gpu: 2080ti,5090
+  repo: *extension
+  expect: {torch: 2.8.0+cu128, nvcc: "12.8", arch_list: "7.5;12.0"}
+
+no nvcc for the only torch allowed:
+  repo: *extension
+  options: {torch: "<2"}
+  fails: [compiles CUDA code, conda-forge's start at 12.1, pass --nvcc 11.7]
+
+a dependency that compiles against torch does the same:
+  repo: &scatter {train.py: "import torch, torch_scatter\n"}
+  index: &source
+    torch-scatter:
+      2.0.6: {date: 2021-02-25, wheels: [], languages: [c, cuda]}
+      2.1.2: {date: 2023-10-06, wheels: [], languages: [c, cuda]}
+  expect: {torch: 2.1.2+cu121, torch-scatter: 2.1.2, nvcc: "12.1", sdists: [torch-scatter]}
+
+its publisher's wheel needs no compiler:
+  repo: *scatter
+  date: 2021-03-10
+  options: {torch_from: auto}
+  index: *source
+  pages: {pyg/torch-1.8.0+cu111: {torch-scatter: {2.0.6: {date: 2021-03-05, wheels: ["3.8"]}}}}
+  expect: {torch: 1.8.1+cu111, torch-scatter: 2.0.6, nvcc: null, sdists: []}
+
+nothing is compiled for a package that nothing uses:
+  repo: {requirements.txt: "simulator\n"}
+  index: {simulator: {"1": {date: 2020-01-01, wheels: [], languages: [c]}}}
+  expect: {simulator: null, gcc: null}
+  says: [simulator is left out]
+
+build prerequisites are locked:
+  repo: {train.py: "import torch, pycocotools\n"}
+  index:
+    pycocotools: {2.0.0: {date: 2018-03-01, wheels: [], languages: [c, cython]}}
+    cython: {"0.29": 2020-01-01}
+  expect: {cython: "0.29", gcc: 11.4.0, nvcc: null, sdists: [pycocotools]}

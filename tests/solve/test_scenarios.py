@@ -1,0 +1,61 @@
+"""Each scenario is a small repo, a card, a frozen index and the outcome to expect."""
+
+from datetime import date
+from pathlib import Path
+
+import msgspec
+import pytest
+import yaml
+from frozen_index import TODAY, FrozenConda, FrozenIndex
+from msgspec.structs import replace
+
+from envsolve import api
+from envsolve.solve.options import checked
+from envsolve.solve.search import Request
+from envsolve.solve.solver import solve
+
+SCENARIOS = {
+    f"{file.stem}/{name}": scenario
+    for file in sorted((Path(__file__).parent / "scenarios").glob("*.yaml"))
+    for name, scenario in yaml.safe_load(file.read_text()).items()
+}
+
+
+def run(scenario, make_repo):
+    profile = api.scan(make_repo({"train.py": "import torch\n"} | scenario.get("repo", {})))
+    profile = replace(profile, code_date=scenario.get("date", date(2021, 3, 1)))
+    platform = scenario.get("platform", "linux-64")
+    target = api.target(scenario.get("gpu", "3090").split(","), scenario.get("driver"), platform)
+    options = checked(msgspec.convert({"torch_from": "pypi"} | scenario.get("options", {}), api.Options))
+    index = FrozenIndex(scenario.get("index", {}), platform, scenario.get("down", ()), scenario.get("pages"))
+    return solve(Request(profile, target, options, TODAY), index, FrozenConda())
+
+
+@pytest.mark.parametrize("name", SCENARIOS)
+def test_scenario(name, make_repo):
+    scenario = SCENARIOS[name]
+    if "fails" in scenario:
+        with pytest.raises(api.EnvsolveError) as failure:
+            run(scenario, make_repo)
+        assert failure.value.exit_status == scenario.get("status", 1)
+        for text in scenario["fails"]:
+            assert text in str(failure.value)
+        return
+    lock = run(scenario, make_repo)
+    found = {package.name: package.version for package in lock.packages} | {
+        "python": lock.python.rpartition(".")[0],
+        "torch": lock.torch and f"{lock.torch.version}+{lock.torch.variant}",
+        "source": lock.torch and lock.torch.source,
+        "rules": sorted({edit.rule for edit in lock.edits}),
+        "nvcc": lock.toolchain and lock.toolchain.nvcc,
+        "gcc": lock.toolchain and lock.toolchain.gcc,
+        "arch_list": lock.toolchain and lock.toolchain.arch_list,
+        "unresolved": list(lock.unresolved),
+        "relaxed": list(lock.relaxed),
+        "sdists": [package.name for package in lock.packages if not package.is_wheel],
+        "min_driver": lock.min_driver,
+    }
+    assert {key: found.get(key) for key in scenario["expect"]} == scenario["expect"]
+    said = "\n".join([*(f"{reason.subject}: {reason.why}" for reason in lock.reasons), *lock.warnings])
+    for text in scenario.get("says", ()):
+        assert text in said
