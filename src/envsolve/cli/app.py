@@ -1,5 +1,6 @@
 """The entry point. Each command is a module here, and imports its stage only when it runs."""
 
+import io
 import os
 import sys
 from importlib import import_module
@@ -54,6 +55,9 @@ def build_app(wanted: str | None = None) -> typer.Typer:
 
 def main(arguments: list[str] | None = None) -> None:
     arguments = sys.argv[1:] if arguments is None else arguments
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")  # a locale may be ASCII, and a path may not
     try:
         build_app(arguments[0] if arguments else None)(arguments, prog_name="envsolve")
     except EnvsolveError as error:
