@@ -3,7 +3,7 @@
     python tools/measure_api.py [DISTRIBUTION ...]
 
 The newest patch release of each series is installed from PyPI and imported. Snapshots are kept, so a
-second run measures only new releases. Needs Linux x86_64, uv, gcc, and Pythons from 3.6 on, on PATH or
+second run measures only new releases. Needs Linux x86_64, uv, gcc, nm, and Pythons from 3.6 on, on PATH or
 under pyenv.
 """
 
@@ -137,7 +137,9 @@ def stand_in_for_cuda(site: Path) -> dict[str, str]:
     symbols = set(re.findall(r"undefined symbol: (\w+)", ldd("-r")))
     # Early torchvisions don't link to torch, and count on its being loaded.
     defined = ["nm", "--dynamic", "--defined-only", "--no-sort", *site.glob("torch/lib/*.so*")]
-    symbols -= set(re.findall(r" (\w+)(?:@|$)", subprocess.run(defined, capture_output=True, text=True).stdout, re.M))
+    symbols -= set(
+        re.findall(r" (\w+)(?:@|$)", subprocess.run(defined, capture_output=True, text=True).stdout, re.M)
+    )
     source = ".data\n.balign 256\nblank: .zero 4096\n"
     for name in sorted(symbols):
         if name.startswith("_ZTI"):  # a C++ type_info, whose name pybind11 reads

@@ -112,7 +112,9 @@ class Snapshot(Struct, frozen=True):
                 elif path in packages and f"{path}.{name}" not in self.importable:
                     # A submodule under another name, such as numpy.emath.
                     alias = self.modules.get(member.module)
-                    yield from ((f"{path}.{name}", inner, False) for inner in (alias.exported if alias else ()))
+                    yield from (
+                        (f"{path}.{name}", inner, False) for inner in (alias.exported if alias else ())
+                    )
 
 
 def absences(verdicts: Sequence[Verdict]) -> tuple[bool, ...]:

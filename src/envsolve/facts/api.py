@@ -92,8 +92,6 @@ def keyword_candidates(function_name: str, keyword: str) -> list[Availability]:
 
 @cache
 def _table(distribution: str) -> _Table:
-    if not (data.CONSTRAINTS / f"api/{distribution}.json").exists():
-        return _Table("", "measured", (), {}, {})
     return data.load(f"api/{distribution}.json", _Table)
 
 

@@ -21,7 +21,7 @@ MAX_FILES_FOR_IMPORTS = 150
 
 _MODULE_FILE = re.compile(r"((?:\w+/)*\w+)(?:\.py|(?:\.[\w-]+)?\.(?:so|pyd)|\.pyc)")
 _OF_EVERY_MODULE = {*dir(ModuleType), "__annotations__", "__builtins__", "__cached__", "__file__", "__path__"}
-_OF_EVERY_MODULE |= set(vars(ModuleType("any")))
+_OF_EVERY_MODULE |= {*vars(ModuleType("any")), "__all__"}  # registries create __all__ from outside
 _STANDARD = sys.stdlib_module_names | {"distutils", "imp"}
 
 

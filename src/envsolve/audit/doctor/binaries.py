@@ -46,6 +46,7 @@ class Linkage(Struct, frozen=True):
     missing_libraries: tuple[str, ...] = ()
     missing_versions: tuple[str, ...] = ()  # "GLIBCXX_3.4.30 in /lib/libstdc++.so.6"
     undefined: tuple[str, ...] = ()  # mangled
+    loaded: tuple[Path, ...] = ()  # the libraries that were found for them
 
 
 def find_binaries(root: Path, importable_only: bool, skip: Sequence[str] = ()) -> Iterator[Binary]:
@@ -99,9 +100,12 @@ def trace(python: str, libraries: Sequence[Path], symbols: bool) -> Linkage:
             errors="replace",
         )
     text, last = done.stdout + done.stderr, re.escape(names[-1])
+    spelt = {f"/proc/self/fd/{descriptor}/": f"{folder}/" for folder, descriptor in folders.items()}
+    loaded = re.findall(r" => (/proc/self/fd/\d+/)?(.+) \(0x", text)
     versions = re.findall(r"(\S+): version `(\S+)' not found", text)
     return Linkage(
         tuple(dict.fromkeys(re.findall(r"(\S+) => not found", text))),
         tuple(dict.fromkeys(f"{version} in {os.path.basename(file)}" for file, version in versions)),
         tuple(dict.fromkeys(re.findall(rf"undefined symbol: ([^\s,]+).*\({last}\)", text))),
+        tuple(Path(spelt.get(folder, folder) + rest) for folder, rest in loaded),
     )

@@ -52,6 +52,8 @@ def inspect(binaries: Sequence[Binary], environment: Environment, repo: Path | N
     torch = torch_libraries(environment)
     # torch finds some libraries by means of its own, and its import has been tried for real.
     excused = trace(environment.executable, torch, symbols=False) if torch and chosen else Linkage()
+    # The loader goes breadth first, so torch's indirect libraries must be named to come before the extension.
+    torch += excused.loaded
     found = []
     for binary in chosen:
         linkage = trace(environment.executable, [*(torch if binary.uses_torch else ()), binary.path], True)

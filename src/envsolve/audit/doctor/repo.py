@@ -32,7 +32,7 @@ def check_uses(profile: Profile, environment: Environment, versions: Mapping[str
     needs = api_bounds(profile)
     places: dict[tuple[str, str, str], list[Need]] = {}
     for need in unmet(needs, versions):
-        places.setdefault((need.package, need.specifier, need.why), []).append(need)
+        places.setdefault((need.package, need.specifier, need.rule or need.why), []).append(need)
     for alike in places.values():
         need = min(alike, key=lambda each: (not each.reached, each.origin))
         others = len({each.origin for each in alike}) - 1

@@ -7,6 +7,8 @@ from pathlib import Path
 
 from packaging.version import Version
 
+from envsolve.audit.diagnose.remedies import nearest_build
+from envsolve.audit.diagnose.stack import Stack
 from envsolve.audit.doctor.environment import Answer, Environment, last_words
 from envsolve.audit.doctor.report import Finding, InstalledTorch, Severity
 from envsolve.facts import cuda
@@ -73,25 +75,24 @@ def _install(environment: Environment, build: TorchBuild, names: list[str], *opt
     pins = [
         f"{name}=={versions[name][0]}{'' if name == 'torchtext' else tag}" for name in names if versions[name]
     ]
-    index = ["--extra-index-url", _OWN_INDEX + build.folder] if build.source == "pytorch" else []
+    flag = "--extra-index-url" if tag else "--index-url"
+    index = [flag, _OWN_INDEX + build.folder] if build.source == "pytorch" else []
     return environment.pip("install", *options, *pins, *index)
 
 
 def _replacement(environment: Environment, torch: InstalledTorch, target: Target) -> str:
-    """The nearest release that runs on the target with this Python: an upgrade rather than a downgrade."""
+    """The nearest release that runs on the target with this Python."""
     python = ".".join(environment.version.split(".")[:2])
     now = _release(torch.version)
     usable = [
         b for b in builds(target.platform) if b.confirmed and python in b.pythons and not obstacles(b, target)
     ]
-    if not usable:
-        return f"No build for Python {python} fits. `envsolve for PATH` chooses Python and torch together."
-    newer = [Version(build.version).release[:2] for build in usable if _release(build.version) >= now]
-    series = min(newer) if newer else Version(usable[-1].version).release[:2]
-    build = max(
-        (build for build in usable if Version(build.version).release[:2] == series),
-        key=lambda build: (_release(build.version) == now, Version(build.version), build.source == "pypi"),
+    stack = Stack(
+        gpu=target.gpus[-1], torch=str(now), cuda=torch.cuda, python=python, platform=target.platform
     )
+    build = nearest_build(stack, usable)
+    if build is None:
+        return f"No build for Python {python} fits. `envsolve for PATH` chooses Python and torch together."
     names = ["torch", *(name for name in COMPANIONS if name in environment.packages)]
     # To pip, 2.1.0+cpu already satisfies ==2.1.0.
     return _install(environment, build, names, *["--force-reinstall"] * (_release(build.version) == now))
