@@ -7,7 +7,7 @@ from scanning import git, main_imports, scan_files
 from envsolve import catalog
 from envsolve.facts.migrations import migrations
 from envsolve.migrate.apply import plan
-from envsolve.scan.outline import outline
+from envsolve.scan.outliner import outline
 from envsolve.scan.scanner import scan
 from envsolve.scan.syntax import parse
 

@@ -42,6 +42,7 @@ def test_aliases_are_followed_through_own_modules(make_repo):
         ("kind = np.int if np.__version__ < '1.24' else int", False),
         ("OLD = np.__version__ < '1.24'\nif OLD:\n np.int", False),
         ("def main():\n if np.__version__ >= '1.24':\n  return int\n return np.int" + RUNS, False),
+        ("import importlib.metadata\nif importlib.metadata.version('numpy') == '1.19':\n np.int", False),
         ("np.int = int\nnp.int", False),
         ("if args.version == 2:\n np.int", True),
         ("if hasattr(args, 'size'):\n np.int", True),
@@ -80,6 +81,20 @@ def test_only_what_an_entry_point_leads_to_is_reached(make_repo):
     unreached = {"in_orphan", "behind_orphan", "spare_method", "unused_class", "unimported"}
     assert used(profile) == {"torch.nn.Module", *(f"numpy.{name}" for name in reached)}
     assert used(profile, reached=False) == {f"numpy.{name}" for name in unreached}
+
+
+def test_where_configurations_pick_from_a_registry_the_rest_of_it_is_unreached(make_repo):
+    entry = "@register()\nclass {}:\n def __call__(self): np.{}\n"
+    files = {
+        "train.py": "import transforms",
+        "configs/base.yml": "ops:\n  - {type: Flip, p: 0.5}\n",
+        "transforms/__init__.py": "from .ops import Flip, Pad",
+        "transforms/ops.py": "import numpy as np\n"
+        + entry.format("Flip", "flip")
+        + entry.format("Pad", "pad"),
+    }
+    profile = scan_files(make_repo, files)
+    assert (used(profile), used(profile, reached=False)) == ({"numpy.flip"}, {"numpy.pad"})
 
 
 def test_without_an_entry_point_all_that_is_public_is_reached(make_repo):

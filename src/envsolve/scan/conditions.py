@@ -41,6 +41,8 @@ def probes_environment(test: ast.AST, probed: set[str], imported: Callable[[str]
                 return True
             if name in ("platform", "name", "system", "modules") and dotted(node) in _PLATFORM:
                 return True
+        elif isinstance(node, ast.Call) and node.args and last_name(node.func) == "version":
+            return True  # importlib.metadata's
         elif isinstance(node, ast.Call) and node.args and imported(dotted(node.args[0]).partition(".")[0]):
             asked = last_name(node.func)
             if asked in ("hasattr", "dir", "signature") or (asked == "getattr" and len(node.args) == 3):

@@ -40,6 +40,7 @@ class Reach:
         self._children: dict[str, dict[int, list[int]]] = {}
         self._defined: dict[str, dict[str, list[int]]] = {}
         self._asked: dict[str, list[tuple[str, int]]] = defaultdict(list)  # of files not yet imported
+        self._on_request: set[str] = set()  # registry entries, where configuration files pick among them
         self._opened: set[str] = set()
         self._texts: set[tuple[str, str]] = set()
         self._pending: list[tuple[str, int]] = []
@@ -64,7 +65,12 @@ class Reach:
         for file in libraries:
             self._mark(file, 0, SURELY)
             self._open(file)
-        for text in texts:
+        settings = sorted(texts)
+        scopes = (scope for source in self.modules.sources.values() for scope in source.outline.scopes)
+        listed = {scope.name for scope in scopes if scope.by_name}
+        if not listed.isdisjoint(settings):
+            self._on_request = listed
+        for text in settings:
             self._text("", text)
         while self._pending:
             self._visit(*self._pending.pop())
@@ -174,9 +180,8 @@ class Reach:
             self._mark(file, number, level)
         else:
             offered = not self._entries and not scope.name.startswith("_")  # a library's public method
-            if scope.registered or (
-                parent.kind == "class" and (offered or self._has_busy_base(file, parent))
-            ):
+            picked = scope.registered and scope.name not in self._on_request
+            if picked or (parent.kind == "class" and (offered or self._has_busy_base(file, parent))):
                 self._mark(file, number, MAYBE)
             self._waiting[scope.name].append((file, number))
             self._offer(file, number)
@@ -202,7 +207,7 @@ class Reach:
                 self._open(path)
         elif found.kind == "own" and file.endswith("__init__.py") and imported.name not in ("", "*"):
             target = self.names.through(file, imported, ())  # a re-export offers it to the package's users
-            if isinstance(target, Own):
+            if isinstance(target, Own) and target.name not in self._on_request:
                 self._define(target, MAYBE)
 
     def _load_by_listing(self, file: str, scope: Scope) -> None:

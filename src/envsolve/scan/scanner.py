@@ -24,7 +24,9 @@ from envsolve.scan.native import NativeCode
 from envsolve.scan.sources import Unedited, read_sources
 
 _COMMAND = re.compile(r"\b(?:python3?|torchrun)[ \t](?:[^\n]{0,200}?[ \t])??([\w./-]{1,200}\.py)\b")
-_SETTING = re.compile(r"[:-][ \t]+['\"]?([A-Za-z_][\w.]{1,200}+)['\"]?[ \t,]*+(?:#|$)", re.MULTILINE)
+_SETTING = re.compile(
+    r"(?:^|[-:,\[])[ \t]*+['\"]?([A-Za-z_][\w.]{1,200}+)['\"]?[ \t]*+(?=[#,:}\]]|$)", re.MULTILINE
+)
 
 
 def scan(root: Path) -> Profile:

@@ -10,7 +10,8 @@ from envsolve.migrate.apply import original
 from envsolve.profile import Origin, SetAside
 from envsolve.scan.builds import Build, read_builds
 from envsolve.scan.files import Checkout
-from envsolve.scan.outline import Outline, outline
+from envsolve.scan.outline import Outline
+from envsolve.scan.outliner import outline
 from envsolve.scan.syntax import MAX_DEPTH, TooDeep, parse
 from envsolve.scan.values import Values, added_to_path
 
