@@ -1,6 +1,7 @@
 """Turn a package's snapshots into its table: only what some release provably lacks."""
 
 import json
+import multiprocessing
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -66,6 +67,8 @@ class Snapshot(Struct, frozen=True):
         """Whether `scope`, if it exists, holds `name`. A path can be both a module and a class."""
         if f"{scope}.{name}" in self.importable:
             return True
+        if scope == "torch.multiprocessing" and name in multiprocessing.__all__:
+            return None  # taken from the standard library, so it goes by the Python
         if scope in ("torch", "torch.Tensor") and self.member(f"torch.{name}").home == TOMBSTONES:
             return False
         target = self.member(scope)

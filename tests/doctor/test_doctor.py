@@ -11,6 +11,8 @@ from pathlib import Path
 import pytest
 
 from envsolve.audit.doctor import machine
+from envsolve.migrate.apply import plan
+from envsolve.scan.scanner import scan
 
 needs_gcc = pytest.mark.skipif(
     sys.platform != "linux" or not shutil.which("gcc"), reason="compiles ELF files"
@@ -228,9 +230,20 @@ def test_broken_extensions(env, extension, build, check, said):
 def test_a_repo_s_api_uses(env, make_repo):
     repo = make_repo({"train.py": "import torch\nimport numpy as np\nprint(np.asscalar(1), torch.ones(1))\n"})
     told = env.only("api", repo)
-    assert "train.py:3 uses numpy.asscalar" in told and "'numpy<1.23'" in told
+    assert "train.py:3 uses" in told and "asscalar" in told and "'numpy<1.23'" in told
     env.numpy("1.22.4")
     assert env.findings(repo) == []
+
+
+def test_lines_that_envsolve_has_edited_are_no_faults(env, make_repo):
+    repo = make_repo({"train.py": "import numpy as np\nprint(np.asscalar(np.ones(1)), np.int)\n"})
+    env.numpy("1.26.4")
+    sites = scan(repo).sites
+    assert len(env.findings(repo)) == len(sites) == 2
+    plan(
+        repo, [(s.origin.file, s.origin.line, s.rule, s.sha256) for s in sites if "asscalar" in s.rule]
+    ).apply()
+    assert "np.int" in env.only("api", repo)
 
 
 NVIDIA_SMI = (

@@ -44,6 +44,7 @@ def test_known_history(path, keyword, name, specifier):
         ("torch", ""),
         ("torch.nn.Conv2d", "kernel_size"),
         ("torch.cat", "dim"),
+        ("torch.multiprocessing.parent_process", ""),
         ("torch.backends.cudnn.benchmark", ""),
         ("torch.no_such_name", ""),
         ("torch.load", "encoding"),

@@ -18,7 +18,8 @@ RELEASES = {
     },
     "1.1": {
         "__init__.py": (
-            "def __getattr__(name):\n    if name == 'la' + 'zy':\n        return 1\n    raise AttributeError(name)\n"
+            "def __getattr__(name):\n    if name == 'la' + 'zy':\n"
+            "        return 1\n    raise AttributeError(name)\n"
             "import sys\nif sys.platform == 'other':\n    old = 1\n"
             "def f(a, b=0): ...\ndef g(a, **rest): ...\nclass K:\n    Y = 1\n"
         ),

@@ -138,11 +138,11 @@ def _describe(distribution: Distribution, site: Path) -> Installed | None:
     """None for the remains of an interrupted install."""
     try:
         metadata = distribution.metadata
-        version_of(metadata.get("Version") or "")
+        if "Name" not in metadata or "Version" not in metadata:
+            return None
+        version_of(metadata["Version"])
         origin = msgspec.json.decode(distribution.read_text("direct_url.json") or "{}", type=dict[str, Any])
     except (ValueError, TypeError, AttributeError, OSError, msgspec.MsgspecError):
-        return None
-    if "Name" not in metadata:
         return None
     editable = origin.get("dir_info", {}).get("editable")
     checkout = Path(url2pathname(urlsplit(origin.get("url", "")).path)) if editable else None

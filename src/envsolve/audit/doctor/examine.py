@@ -19,6 +19,7 @@ from envsolve.audit.doctor.report import Finding, InstalledTorch, Report, Tool
 from envsolve.errors import InputError
 from envsolve.facts.torch_builds import COMPANIONS
 from envsolve.profile import Profile, Project
+from envsolve.solve.needs import Need
 from envsolve.target import Target
 
 # torch's import vouches for the libraries of these.
@@ -27,7 +28,7 @@ _PART_OF_TORCH = ("torch", "nvidia", "triton", "functorch", "caffe2")
 
 def examine(python: str | None, checkout: Path | None, gpus: Sequence[str], driver: str | None) -> Report:
     target = machine.choose_target(gpus, driver)
-    profile = _scan(checkout)
+    profile, needs = _scan(checkout)
     checkout = checkout and checkout.resolve()
     environment = read_environment(find_python(python))
     host = machine.survey(target, environment.executable)
@@ -69,7 +70,7 @@ def examine(python: str | None, checkout: Path | None, gpus: Sequence[str], driv
     if checkout:
         findings += extensions.check_unloadable(binaries, environment, checkout)
         findings += repo.check_built(pending if host.glibc else [])
-        findings += repo.check_uses(profile, environment, versions)
+        findings += repo.check_uses(needs, environment, versions)
     must_compile = bool(target.gpus) and any(extension.kind == "cuda" for extension in pending)
     findings += machine.explain_versions(host, torch)
     findings += machine.check_compilers(host, torch, must_compile and bool(host.glibc))
@@ -87,9 +88,9 @@ def examine(python: str | None, checkout: Path | None, gpus: Sequence[str], driv
     )
 
 
-def _scan(checkout: Path | None) -> Profile:
+def _scan(checkout: Path | None) -> tuple[Profile, list[Need]]:
     if checkout is None:
-        return Profile(Project(""))
+        return Profile(Project("")), []
     if not checkout.is_dir():
         raise InputError(
             f"{checkout} is not a folder. Give a repo's checkout, or an interpreter with --python."
@@ -98,7 +99,7 @@ def _scan(checkout: Path | None) -> Profile:
         raise InputError(f"{checkout} is an environment, not a repo. Pass it with --python.")
     from envsolve.scan.scanner import scan
 
-    return scan(checkout)
+    return repo.as_edited(scan(checkout), checkout)
 
 
 def _binaries(environment: Environment, checkout: Path | None) -> list[Binary]:

@@ -135,7 +135,7 @@ def check_import(module: str, error: str, environment: Environment, target: Targ
         known = [c for need in system_needs(name, version or "0", target.platform) for c in need.conda]
         fix = f"Install the system package that holds {library[1]}."
         if re.match("libcu|libnv|libnccl", library[1]) and module == "torch":
-            fix = environment.pip("install", "--force-reinstall", pin)
+            fix = f"Install the NVIDIA packages that torch requires: {environment.pip('install', pin)}"
         elif name.startswith("opencv") and "headless" not in name:
             fix += f" Where no window is opened, {name}-headless in its place needs none."
         if known:

@@ -1,14 +1,42 @@
 """What a repo's code needs, held against the environment."""
 
 from collections.abc import Collection, Iterator, Mapping
+from pathlib import Path
 
 from packaging.specifiers import SpecifierSet
 
 from envsolve.audit.doctor.environment import Environment
 from envsolve.audit.doctor.report import Finding
+from envsolve.facts.migrations import migrations
 from envsolve.facts.torch_builds import COMPANIONS
+from envsolve.migrate.apply import original
+from envsolve.migrate.find import find_sites
 from envsolve.profile import Extension, Profile
-from envsolve.solve.needs import Need, api_bounds, unmet
+from envsolve.scan.files import Checkout
+from envsolve.solve.needs import Need, after_retiring, api_bounds, unmet
+
+
+def as_edited(profile: Profile, root: Path) -> tuple[Profile, list[Need]]:
+    """The profile and the needs of the code as it stands: a scan sees through envsolve's own edits."""
+    edited = {site.origin.file for site in profile.sites if original(root, site.origin.file) is not None}
+    if not edited:
+        return profile, api_bounds(profile)
+    checkout = Checkout(root)
+
+    def read(file: str) -> bytes | None:
+        return (root / file).read_bytes() if file in edited else checkout.read_bytes(file)
+
+    left = {(found.rule, found.file) for found in find_sites(checkout.files, read, edited)}
+    made = [s for s in profile.sites if s.origin.file in edited and (s.rule, s.origin.file) not in left]
+    lifted = {(site.rule, site.origin.file) for site in made}
+    profile = after_retiring(profile, {site.rule for site in made})
+    needs = [need for need in api_bounds(profile) if (need.rule, need.origin.file) not in lifted]
+    for site in made:
+        ranges = migrations()[site.rule].requires.items()
+        needs += [
+            Need(name, wanted, site.origin, f"has envsolve's {site.rule} edit") for name, wanted in ranges
+        ]
+    return profile, needs
 
 
 def stems(extension: Extension) -> set[str]:
@@ -28,8 +56,7 @@ def check_built(pending: list[Extension]) -> Iterator[Finding]:
             yield Finding("extension-unbuilt", "warning", why, "Build it in this environment.")
 
 
-def check_uses(profile: Profile, environment: Environment, versions: Mapping[str, str]) -> Iterator[Finding]:
-    needs = api_bounds(profile)
+def check_uses(needs: list[Need], environment: Environment, versions: Mapping[str, str]) -> Iterator[Finding]:
     places: dict[tuple[str, str, str], list[Need]] = {}
     for need in unmet(needs, versions):
         places.setdefault((need.package, need.specifier, need.rule or need.why), []).append(need)
