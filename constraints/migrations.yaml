@@ -465,7 +465,7 @@
   problem: uses sklearn.utils.linear_assignment_
   summary: Return the same pairs from scipy's linear_sum_assignment.
   caution: Among assignments of equal cost, scipy may choose another than scikit-learn did.
-  source: *api
+  source: &sklearn the files in the wheels of scikit-learn 0.21 to 0.23
   status: measured
 - id: sklearn-joblib
   package: scikit-learn
@@ -473,7 +473,7 @@
   covers: [sklearn.externals.joblib*]
   problem: uses sklearn.externals.joblib
   summary: Import joblib itself, which scikit-learn installs.
-  source: *api
+  source: *sklearn
   status: measured
 - id: scipy-images
   package: scipy

@@ -70,6 +70,14 @@ def test_importing_the_pooling_classes_is_no_obstacle():
     assert not site.obstacle
 
 
+def test_two_vendored_copies_do_not_obstruct_each_other():
+    one = dcnv2(
+        "from .dcn_v2_func import DCNv2PoolingFunction", more="class DCNPooling: DCNv2PoolingFunction()\n"
+    )
+    both = {**one, **{"other/" + path: text for path, text in one.items()}}
+    assert [site.retires for site in operator_sites(both)] == [("net/DCNv2",), ("other/net/DCNv2",)]
+
+
 def test_another_model_named_dcn_is_left_alone():
     assert (
         scan({"dcn.py": "from torch import nn\nclass DCN(nn.Module): pass\nclass DCNv2(DCN): pass\n"}) == []

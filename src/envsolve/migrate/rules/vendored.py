@@ -37,7 +37,8 @@ def first_outside_use(names: str, retired: Sequence[str], tree: Tree, unless_fro
     """The file:line at which code that stays uses one of these imported names; empty if none does."""
     staying = [path for path in sorted(tree.main) if not is_under(path, retired)]
     for source in tree.mentioning(names, staying):
-        if isinstance(source, PythonSource):
+        # A second vendored copy uses these names too, and is replaced in its turn.
+        if isinstance(source, PythonSource) and not source.search(r"^class DCNv2\b"):
             for use in source.uses(r"[\w.]*\b(?:" + names + ")"):
                 if not unless_from or unless_from not in source.resolve(use.group()).split("."):
                     return f"{source.path}:{source.line_of(use.start())}"
