@@ -10,7 +10,7 @@ import pytest
 from msgspec.structs import replace
 from render.small_locks import HASH, HOSTILE, Index, Machine, commit, conda_package, make_lock, project_files
 
-from envsolve.lock import Package, Toolchain
+from envsolve.lock import Package, Reason, Toolchain
 from envsolve.profile import Extension, GitSource, Origin, Project
 
 
@@ -166,12 +166,16 @@ def test_bad_usage_is_refused_before_any_change(machine, arguments, cause):
     assert sorted(machine.root.rglob("*")) == before
 
 
-def test_clones_the_locked_commit(machine, make_repo):
+def test_clones_the_locked_commit_when_the_outputs_have_left_the_checkout(machine, make_repo):
     source = make_repo({"src/own.py": "VALUE = 'locked'"})
     project = Project("demo", source.as_uri(), commit(source))
     (source / "src/own.py").write_text("VALUE = 'later'")
     commit(source)
-    machine.write(project=project, package_roots=("src",))
+    machine.out = source / "out"
+    machine.write(
+        source, project=project, package_roots=("src",), reasons=(Reason("x", "y", "src/own.py:1"),)
+    )
+    machine.out = machine.out.rename(machine.root / "out")
     machine.install()
     assert machine.value("own") == "locked"
 

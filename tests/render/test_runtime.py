@@ -12,7 +12,7 @@ from render.small_locks import make_lock
 from envsolve import runtime
 from envsolve.facts import cuda
 from envsolve.lock import Toolchain
-from envsolve.runtime import activation, elf, toolchain, verify
+from envsolve.runtime import activation, elf, probe, toolchain, verify
 from envsolve.runtime.environment import Environment, same_version
 from envsolve.runtime.process import SetupError
 
@@ -170,3 +170,8 @@ def test_verify_says_what_it_lacks(cli, tmp_path):
     result = cli("verify", tmp_path, "--prefix", tmp_path)
     assert result.status == 2
     assert "holds no Python" in result.err
+
+
+def test_an_old_torchs_kernels_are_read_from_its_flags(make_repo):
+    flags = b"\0-gencode;arch=compute_50,code=sm_50;-gencode;arch=compute_75,code=sm_75\0code=sm_80"
+    assert probe.compiled_for(make_repo({"libtorch.so": flags, "libtorch_python.so": b"x"})) == "sm_50 sm_75"

@@ -45,6 +45,15 @@ def clone(url: str, commit: str, destination: Path) -> None:
         shutil.rmtree(str(draft), ignore_errors=True)
 
 
+def could_be_the_repo(lock: Record, folder: Path) -> bool:
+    """Outputs that were copied elsewhere still have a "..", which is then some other folder."""
+    files = [edit["file"] for edit in lock.get("edits", ())]
+    files += [extension["origin"][0] for extension in lock.get("extensions", ())]
+    for reason in lock.get("reasons", ()):
+        files += re.findall(r"^(.+):\d+$", reason.get("origin", ""))
+    return not files or any((folder / file).is_file() for file in files)
+
+
 def obtain(lock: Record, given: Optional[Path], outputs: Path) -> Optional[Path]:
     """The given folder, else a clone beside the lock. An empty folder is cloned into."""
     project = lock["project"]

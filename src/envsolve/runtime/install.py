@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import List, Optional
 
 from . import activation, elf, toolchain, verify
-from .checkout import apply_edits, obtain
+from .checkout import apply_edits, could_be_the_repo, obtain
 from .environment import WINDOWS, Environment, read_json
 from .extensions import build_extensions
 from .packages import Installer
@@ -113,11 +113,14 @@ def main(arguments: List[str]) -> int:
     parser = argparse.ArgumentParser(prog="install")
     parser.add_argument("--outputs", type=Path, required=True)
     parser.add_argument("--checkout", default="")
+    parser.add_argument("--scanned", type=Path, help="where the repo was, if nothing has moved since")
     parser.add_argument("--stage", choices=("all", "packages", "project", "prune"), default="all")
     options = parser.parse_args(arguments)
     try:
         environment = Environment.current(options.outputs / "envsolve.lock")
         checkout = Path(options.checkout).resolve() if options.checkout else None
+        if options.scanned and could_be_the_repo(environment.lock, options.scanned):
+            checkout = options.scanned.resolve()
         return 0 if install(environment, options.outputs.resolve(), checkout, options.stage) else 1
     except KeyboardInterrupt:
         return 130

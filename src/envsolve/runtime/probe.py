@@ -4,9 +4,11 @@ import ctypes
 import importlib
 import importlib.util
 import json
+import mmap
 import os
 import re
 import sys
+from pathlib import Path
 from typing import Any, Callable, Dict, List
 
 
@@ -47,11 +49,18 @@ def torch_architectures() -> str:
         raise RuntimeError(f"torch {torch.__version__} is a CPU-only build")
     if hasattr(torch._C, "_cuda_getArchFlags"):
         return str(torch._C._cuda_getArchFlags())
-    flags = torch.__config__.show() if hasattr(torch, "__config__") else ""
-    codes = re.findall(r"code=((?:sm|compute)_\d+)", flags)
-    if not codes:
-        raise NotRun("this torch doesn't list its kernels")
-    return " ".join(codes)
+    return compiled_for(Path(torch.__file__).parent / "lib")
+
+
+def compiled_for(folder: Path) -> str:
+    """From the nvcc flags kept in an old torch, whose fat binaries also hold cuDNN's architectures."""
+    for library in sorted(folder.glob("libtorch*.so*")) + sorted(folder.glob("libcaffe2*.so")):
+        with library.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as image:
+            start = image.find(b"-gencode;arch=")
+            if start >= 0:
+                flags = image[start : image.find(b"\0", start)].decode("latin-1")
+                return " ".join(dict.fromkeys(re.findall(r"code=(sm_\d+)", flags)))
+    raise NotRun("this torch doesn't list its kernels")
 
 
 def numpy_bridge() -> str:

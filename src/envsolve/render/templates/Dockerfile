@@ -2,6 +2,7 @@
 #
 # Build, from this folder (no GPU is needed):
 #     docker build @@{build_arguments}
+# With buildah or podman, add --ignorefile .dockerignore.
 # Run:
 #     docker run --rm -it @@{gpu_flag}--shm-size 8g @@{image}
 #

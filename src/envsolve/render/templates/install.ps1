@@ -60,11 +60,13 @@ function Find-Channel([string]$Conda) {
 
 $here = (Get-Location).ProviderPath
 $Prefix = if ($Prefix) { Get-FullPath $Prefix $here } else { Get-FullPath 'env' $PSScriptRoot }
+$choice = '--checkout'
 if ($Checkout) {
     $Checkout = Get-FullPath $Checkout $here
     if (-not [IO.Directory]::Exists($Checkout)) { Stop-Install 2 "The checkout $Checkout is not a folder." }
 } elseif ($scanned -and [IO.Directory]::Exists((Get-FullPath $scanned $PSScriptRoot))) {
     $Checkout = Get-FullPath $scanned $PSScriptRoot
+    $choice = '--scanned'
 }
 $own = Get-FullPath '.envsolve' $Prefix
 $mark = Get-FullPath 'owned' $own
@@ -117,7 +119,7 @@ try {
     foreach ($name in $saved.Keys) { Set-Item "env:$name" $null }
     $env:PATH = (@($Prefix, (Get-FullPath 'Library/bin' $Prefix), $saved.PATH) -join [IO.Path]::PathSeparator)
     $launch = Get-FullPath 'envsolve_setup/runtime/launch.py' $PSScriptRoot
-    & $python -I -B $launch install "--outputs=$PSScriptRoot" "--checkout=$Checkout"
+    & $python -I -B $launch install "--outputs=$PSScriptRoot" "$choice=$Checkout"
 } finally {
     foreach ($name in $saved.Keys) { Set-Item "env:$name" $saved[$name] }
 }

@@ -38,6 +38,7 @@ scanned=@@{scanned}
 compiles=@@{compiles}
 prefix=$outputs/env
 checkout=
+choice=--checkout
 stage=all
 while [ $# -gt 0 ]; do
     case $1 in
@@ -65,6 +66,7 @@ case $stage in
 esac
 if [ -z "$checkout" ] && [ -n "$scanned" ] && [ -d "$(absolute "$scanned" "$outputs")" ]; then
     checkout=$(absolute "$scanned" "$outputs")
+    choice=--scanned
 fi
 [ -f "$outputs/envsolve_setup/conda.txt" ] || fail 2 "This script needs the envsolve_setup folder that was written beside it."
 [ "$(uname -sm)" = '@@{uname}' ] || fail 2 "This lock is for @@{platform}, and this machine is $(uname -sm). Lock again with --platform."
@@ -157,4 +159,4 @@ case ${LC_ALL:-${LC_CTYPE:-${LANG:-C}}} in
     C | POSIX) export LC_ALL=@@{locale} ;;
 esac
 exec "$prefix/bin/python" -I -B "$outputs/envsolve_setup/runtime/launch.py" install \
-    --outputs="$outputs" --checkout="$checkout" --stage="$stage"
+    --outputs="$outputs" "$choice=$checkout" --stage="$stage"
