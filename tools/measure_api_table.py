@@ -20,6 +20,8 @@ TRANSPARENT = re.compile(
 )
 # torch keeps removed functions, and the Tensor methods that call them, only to raise an error.
 TOMBSTONES = "torch._linalg_utils"
+# Older than any measured release, in a module whose name was taken again later, with a range of its own.
+OLDER_NAMES = ("torch.utils.serialization.load_lua",)
 INCLUDE_ROOT = re.compile(r"torch/(lib/)?include/(torch/csrc/api/include/(?=torch/))?")
 # Others (pybind11, fmt, protobuf) may as well come from the system. Per-operator internals are left out.
 OWN_HEADER = re.compile(r"(ATen|c10|caffe2|torch|TH\w*)/(?!ops/.*_(native|ops|dispatch|meta)\.h)")
@@ -161,6 +163,11 @@ def name_entries(snapshots: Sequence[Snapshot]) -> Iterator[tuple[str, str, tupl
 
     for path in sorted(set(snapshots[0].failed).difference(*(s.importable for s in snapshots))):
         yield *path.rsplit(".", 1), (True,) * len(snapshots)  # removed before the oldest release
+
+    for scope, name in (path.rsplit(".", 1) for path in OLDER_NAMES):
+        there = [snapshot for snapshot in snapshots if scope in snapshot.importable]
+        if there and all(snapshot.has(scope, name) is False for snapshot in there):
+            yield scope, name, (True,) * len(snapshots)
 
     tried = defaultdict(set)
     for call in {call for snapshot in snapshots for call in snapshot.trials}:

@@ -10,6 +10,7 @@ from envsolve.facts import api
         ("torch._six.string_classes", "", "torch._six", "<2.0"),
         ("torch._six.container_abcs.Iterable", "", "torch._six.container_abcs", "<1.9"),
         ("torch.utils.ffi._wrap_function", "", "torch.utils.ffi", "<1.0"),
+        ("torch.utils.serialization.load_lua", "", "torch.utils.serialization.load_lua", "<1.0"),
         ("torch.rfft", "", "torch.rfft", "<1.8"),
         ("torch.symeig", "", "torch.symeig", "<2.0"),
         ("torch.Tensor.eig", "", "torch.Tensor.eig", "<1.13"),

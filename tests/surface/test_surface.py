@@ -149,6 +149,12 @@ def paths(files, *modules):
     return {use.path for use in import_time_uses(Wheel(files), modules)}
 
 
+def test_torch_is_taken_to_be_available():
+    code = "if is_torch_available():\n    import a\nif is_flax_available():\n    import b\n"
+    code += "try:\n    if not is_torch_available():\n        raise E\nexcept E:\n    import c\nelse:\n    import d"
+    assert paths({"m.py": code}, "m") == {"a", "d"}
+
+
 def test_postponed_annotations_are_not_uses():
     code = "import np\ndef f(a: np.A) -> np.B: ..."
     assert paths({"m.py": code}, "m") == {"np", "np.A", "np.B"}

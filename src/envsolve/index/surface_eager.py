@@ -48,6 +48,10 @@ def plugin_suffix(tree: ast.Module) -> str | None:
     return next((e.value for e in endings if isinstance(e, ast.Constant) and isinstance(e.value, str)), None)
 
 
+def _asks_for_torch(test: ast.expr) -> bool:
+    return isinstance(test, ast.Call) and last_name(test.func) == "is_torch_available"
+
+
 def _chain(node: ast.expr) -> list[str]:
     names = []
     while isinstance(node, ast.Attribute):
@@ -88,6 +92,11 @@ def _parts(node: ast.AST, annotations_run: bool) -> tuple[list[ast.AST], list[as
             return [node.args], []
         case ast.arg() | ast.AnnAssign() if not annotations_run:
             return [child for child in children if child is not node.annotation], []
+        # Hugging Face's packages ask this before most of their imports, and here the answer is yes.
+        case ast.If(test=test) if _asks_for_torch(test):
+            return [*node.body], []
+        case ast.Try(body=[ast.If(test=ast.UnaryOp(op=ast.Not(), operand=test))]) if _asks_for_torch(test):
+            return [*node.orelse], []
         case ast.Try() if all(isinstance(handler.body[-1], ast.Raise) for handler in node.handlers):
             return [*node.body, *node.orelse, *node.finalbody], []
         case ast.With() if "suppress" not in {last_name(part) for i in node.items for part in ast.walk(i)}:
