@@ -151,7 +151,8 @@ def paths(files, *modules):
 
 def test_torch_is_taken_to_be_available():
     code = "if is_torch_available():\n    import a\nif is_flax_available():\n    import b\n"
-    code += "try:\n    if not is_torch_available():\n        raise E\nexcept E:\n    import c\nelse:\n    import d"
+    code += "try:\n    if not is_torch_available():\n        raise E\n"
+    code += "except E:\n    import c\nelse:\n    import d"
     assert paths({"m.py": code}, "m") == {"a", "d"}
 
 
