@@ -1,5 +1,36 @@
 # Bounds that packages' metadata omits.
 
+# Imported only by the part of a package that a name belongs to.
+implied:
+  - names: [torch.utils.tensorboard]
+    requires: ["tensorboard>=1.15", six]
+    source: torch/utils/tensorboard/ in the wheels
+    status: measured
+  - names: [torch.utils.cpp_extension.load, torch.utils.cpp_extension.load_inline]
+    requires: [ninja]
+    source: torch/utils/cpp_extension.py in the wheels
+    status: measured
+  - names: [torchvision.datasets.CocoDetection, torchvision.datasets.CocoCaptions, torchvision.datasets.coco]
+    requires: [pycocotools]
+    source: model-labelled
+    status: documented
+  - names: [torchvision.datasets.LSUN, torchvision.datasets.LSUNClass]
+    requires: [lmdb]
+    source: model-labelled
+    status: documented
+  - names: [torchvision.datasets.SVHN, torchvision.datasets.Flowers102, torchvision.datasets.ImageNet]
+    requires: [scipy]
+    source: model-labelled
+    status: documented
+  - names: [torchvision.io.read_video, torchvision.io.write_video]
+    requires: [av]
+    source: model-labelled
+    status: documented
+  - names: [torchaudio.load, torchaudio.save, torchaudio.info]
+    requires: [soundfile]
+    source: model-labelled
+    status: documented
+
 omitted:
   - package: torch
     requires: numpy
@@ -22,19 +53,19 @@ omitted:
     versions: "<1.11"
     requires: setuptools<59.6
     why: its tensorboard module reads distutils.version without importing it
-    source: import torch.utils.tensorboard on torch 1.9.1
+    source: torch/utils/tensorboard/__init__.py in 1.9.1, 1.10.2 and 1.11.0
     status: measured
   - package: torch-geometric
     versions: "<2.3"
     requires: torch-scatter
     why: it imports torch_scatter
-    source: the files of torch-geometric 2.2.0
+    source: the files of torch-geometric 2.2.0 and 2.3.0
     status: measured
   - package: torch-geometric
     versions: "<2.3"
     requires: torch-sparse
     why: it imports torch_sparse
-    source: the files of torch-geometric 2.2.0
+    source: the files of torch-geometric 2.2.0 and 2.3.0
     status: measured
 
 # A release that breaks much of what was published before it. `before` is about the day from which
@@ -67,8 +98,8 @@ horizons:
     source: import tensorboardX 2.1 with protobuf 4.21.1
     status: measured
   - package: setuptools
-    specifier: "<81"
-    before: 2025-11-30
-    why: later releases drop pkg_resources, which older packages import without declaring it
-    source: the files of setuptools' wheels
+    specifier: "<82"
+    before: 2026-02-08
+    why: setuptools 82 drops pkg_resources, which older packages import without declaring it
+    source: the files of setuptools 81.0.0 and 82.0.0
     status: measured

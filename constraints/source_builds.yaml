@@ -13,19 +13,19 @@ tooling:
 prerequisites:
   - packages: [torch-scatter, torch-sparse, torch-cluster, torch-spline-conv, detectron2, pytorch3d]
     requires: [torch]
-    source: their setup.py, which imports torch
+    source: model-labelled
     status: documented
   - packages: [flash-attn]
     requires: [torch, packaging, psutil, ninja]
-    source: its setup.py
+    source: model-labelled
     status: documented
   - packages: [mmcv-full]
-    requires: [torch, "setuptools<81"]
-    source: its setup.py, which imports torch and pkg_resources
+    requires: [torch, "setuptools<82"]
+    source: model-labelled
     status: documented
   - packages: [pycocotools]
     requires: [cython, numpy]
-    source: its setup.py
+    source: model-labelled
     status: documented
 
 # Locked in place of the name on the left.
@@ -47,5 +47,5 @@ publishers:
     page: "{variant}/torch{series}.0"
     suffix: /index.html
     packages: [mmcv, mmcv-full]
-    source: README of github:open-mmlab/mmcv
+    source: install lines in public repositories; OpenMMLab's own page was not opened
     status: documented

@@ -15,7 +15,7 @@ from packaging.version import Version
 from envsolve.errors import IndexUnreachable
 from envsolve.facts.torch_builds import builds
 from envsolve.index import surface
-from envsolve.index.records import File, Metadata, Release
+from envsolve.index.records import File, Metadata, Release, tags_of
 from envsolve.lock import CondaPackage
 
 TODAY = date(2026, 12, 25)
@@ -125,6 +125,7 @@ class FrozenIndex:
                     entry["date"],
                     entry.get("python", ""),
                     entry.get("yanked", False),
+                    tags=tags_of(filename),
                 )
             )
         return Release(version, entry["date"], bool(entry.get("wheels")), tuple(files))

@@ -60,6 +60,7 @@ class Use(Struct, frozen=True, omit_defaults=True):
     keyword: str = ""  # a keyword argument passed to it
     # False when it stands only in functions that nothing in the main code refers to.
     reached: bool = True
+    conditional: bool = False  # in a branch of a function, which may be one that never runs
 
 
 class Bound(Struct, frozen=True):

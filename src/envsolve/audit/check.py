@@ -33,7 +33,7 @@ def outgrown(lock: Lock, profile: Profile) -> Iterator[str]:
         ):
             yield f"{imported.origins[0]} imports {imported.module}, which no locked package provides."
     for need in unmet(api_bounds(profile), versions):
-        if need.reached and need.rule not in rules:
+        if need.reached and need.rule not in rules and not any(need.why in each for each in lock.warnings):
             yield f"{need}; the lock has {versions[need.package]}."
     for file in sorted({edit.file for edit in set(edits_for(profile, rules)) ^ set(lock.edits)}):
         yield f"{file} has changed since its edits were locked, so the install script would refuse it."

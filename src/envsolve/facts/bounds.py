@@ -32,7 +32,17 @@ class Horizon(Struct, frozen=True, forbid_unknown_fields=True):
     binds: Literal["all", "compiled", "advice"] = "advice"
 
 
+class Implied(Struct, frozen=True, forbid_unknown_fields=True):
+    """Packages that part of another package imports only when it is used."""
+
+    names: tuple[str, ...]
+    requires: tuple[str, ...]
+    source: str
+    status: Literal["measured", "documented"]
+
+
 class _Bounds(Struct, frozen=True):
+    implied: tuple[Implied, ...]
     omitted: tuple[OmittedBound, ...]
     horizons: tuple[Horizon, ...]
 
@@ -40,6 +50,16 @@ class _Bounds(Struct, frozen=True):
 @cache
 def _bounds() -> _Bounds:
     return load("bounds.yaml", _Bounds)
+
+
+def implied_by(path: str) -> list[str]:
+    """The requirements that the use of a dotted name brings."""
+    return [
+        line
+        for each in _bounds().implied
+        if f"{path}.".startswith(tuple(f"{name}." for name in each.names))
+        for line in each.requires
+    ]
 
 
 def omitted_bounds(package: str, version: str) -> list[OmittedBound]:

@@ -1,5 +1,7 @@
 """Locate and load the files of constraints/."""
 
+import contextlib
+import zlib
 from pathlib import Path
 from typing import TypeVar
 
@@ -20,4 +22,14 @@ def load(name: str, shape: type[T]) -> T:
     content = (CONSTRAINTS / name).read_bytes()
     if name.endswith(".json"):
         return msgspec.json.decode(content, type=shape)
-    return msgspec.yaml.decode(content, type=shape)
+    # Parsing YAML would be a third of a warm run, so the result is kept the way Python keeps bytecode.
+    compiled = CONSTRAINTS / "__pycache__" / f"{name.replace('/', '.')}.msgpack"
+    stamp = zlib.crc32(content).to_bytes(4)
+    with contextlib.suppress(OSError, msgspec.DecodeError):
+        if (kept := compiled.read_bytes()).startswith(stamp):
+            return msgspec.msgpack.decode(kept[4:], type=shape)
+    body = msgspec.msgpack.encode(msgspec.yaml.decode(content))
+    with contextlib.suppress(OSError):
+        compiled.parent.mkdir(exist_ok=True)
+        compiled.write_bytes(stamp + body)
+    return msgspec.msgpack.decode(body, type=shape)

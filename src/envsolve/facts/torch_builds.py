@@ -1,5 +1,6 @@
 """Every torch build: those measured on PyPI, and those documented on PyTorch's own index."""
 
+import re
 from collections.abc import Iterator
 from datetime import date
 from functools import cache
@@ -118,14 +119,34 @@ def _pairings() -> _Pairings:
 
 
 @cache
-def _companions_of_release(name: str, torch: str) -> tuple[_Companion, ...]:
+def _by_torch_range(name: str) -> dict[str, list[_Companion]]:
     by_hand = _pairings().belongs_with.get(name, {})
-    return tuple(
-        companion
-        for companion in getattr(_measured(), name)
-        for wanted in [by_hand.get(companion.version, "" if companion.yanked else companion.torch)]
-        if wanted and SpecifierSet(wanted).contains(Version(torch).base_version)
-    )
+    grouped: dict[str, list[_Companion]] = {}
+    for companion in getattr(_measured(), name):
+        if wanted := by_hand.get(companion.version, "" if companion.yanked else companion.torch):
+            grouped.setdefault(wanted, []).append(companion)
+    return grouped
+
+
+@cache
+def _loose_ranges(name: str) -> list[tuple[SpecifierSet, list[_Companion]]]:
+    """Most releases pin one torch, and are found by look-up; matching these few is the slow part."""
+    grouped = _by_torch_range(name).items()
+    return [
+        (SpecifierSet(wanted), each)
+        for wanted, each in grouped
+        if not re.fullmatch(r"==\d+\.\d+\.\d+", wanted)
+    ]
+
+
+@cache
+def _companions_of_release(name: str, torch: str) -> tuple[_Companion, ...]:
+    base = Version(Version(torch).base_version)
+    found = [*_by_torch_range(name).get(f"=={base}", ())]
+    found += [
+        companion for wanted, each in _loose_ranges(name) if wanted.contains(base) for companion in each
+    ]
+    return tuple(sorted(found, key=lambda companion: Version(companion.version)))
 
 
 @cache

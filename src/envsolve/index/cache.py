@@ -14,7 +14,7 @@ import platformdirs
 
 T = TypeVar("T")
 
-_LAYOUT = "v1"
+_LAYOUT = "v2"
 
 
 def cache_root() -> Path:

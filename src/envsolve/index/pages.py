@@ -9,7 +9,7 @@ import msgspec
 from packaging.version import InvalidVersion, Version
 
 from envsolve.index.http import Answer, Garbled
-from envsolve.index.records import File, Release
+from envsolve.index.records import File, Release, tags_of
 from envsolve.target import Platform
 
 ACCEPT = "application/vnd.pypi.simple.v1+json, application/vnd.pypi.simple.v1+html;q=0.2, text/html;q=0.1"
@@ -123,6 +123,7 @@ def _file(entry: _Listed, page_url: str) -> File:
         entry.requires_python or "",
         bool(entry.yanked),
         entry.core_metadata.get("sha256", "") if isinstance(entry.core_metadata, dict) else "",
+        tags_of(entry.filename),
     )
 
 

@@ -14,6 +14,7 @@ class File(Struct, frozen=True, array_like=True, gc=False):
     requires_python: str = ""
     yanked: bool = False
     metadata_sha256: str = ""
+    tags: str = ""  # "cp38-cp38-manylinux1_x86_64"; empty for an sdist
 
     @property
     def is_wheel(self) -> bool:
@@ -42,6 +43,10 @@ class GitRelease(Struct, frozen=True):
     name: str
     version: str
     metadata: Metadata
+
+
+def tags_of(filename: str) -> str:
+    return "-".join(filename[:-4].split("-")[-3:]) if filename.endswith(".whl") else ""
 
 
 class CondaConflict(Exception):

@@ -20,8 +20,8 @@ from envsolve.scan.stdlib import library
 _ROLES: tuple[Role, ...] = get_args(Role)
 _SUPPORTED_PYTHONS = [f"3.{minor}" for minor in range(6, 30)]
 
-# (path, keyword, reached) -> file -> first line
-Sightings = dict[tuple[str, str, bool], dict[str, int]]
+# (path, keyword, reached, conditional) -> file -> first line
+Sightings = dict[tuple[str, str, bool, bool], dict[str, int]]
 
 
 def origin(path: str, line: int) -> Origin:
@@ -90,13 +90,13 @@ def third_party_imports(code: Code) -> tuple[Import, ...]:
     return tuple(Import(name, origins(seen[name][best[name]]), best[name]) for name in sorted(seen))
 
 
-def _sightings(code: Code, path: str) -> Iterator[tuple[Foreign, int, tuple[str, ...], bool]]:
-    """(name, line, keywords, reached) for each unguarded use of a name that isn't the repo's own."""
+def _sightings(code: Code, path: str) -> Iterator[tuple[Foreign, int, tuple[str, ...], bool, bool]]:
+    """(name, line, keywords, reached, conditional) for each unguarded use of a foreign name."""
     outline = code.sources[path].outline
     for imported, found in code.imports(path):
         if found.kind != "own" and "*" not in imported.module and imported.condition < Condition.FALLBACK:
             reached = code.reach.runs(path, imported.scope) > 0 and imported.condition != Condition.FLAG
-            yield Foreign(imported.path, path, imported), imported.line, (), reached
+            yield Foreign(imported.path, path, imported), imported.line, (), reached, False
     for number, scope in enumerate(outline.scopes):
         runs = code.reach.runs(path, number) > 0
         for mention in scope.mentions:
@@ -104,7 +104,8 @@ def _sightings(code: Code, path: str) -> Iterator[tuple[Foreign, int, tuple[str,
                 target = code.names.follow(path, number, mention.line, mention.name, mention.attributes)
                 if isinstance(target, Foreign) and target.imported.condition < Condition.FALLBACK:
                     reached = runs and target.imported.condition != Condition.FLAG
-                    yield target, mention.line, mention.keywords, reached
+                    conditional = scope.kind == "function" and mention.condition != Condition.PLAIN
+                    yield target, mention.line, mention.keywords, reached, conditional
 
 
 def _provided(code: Code, path: str) -> Iterator[str]:
@@ -128,23 +129,23 @@ def foreign_uses(code: Code, imports: tuple[Import, ...]) -> tuple[Sightings, Si
     third_party: Sightings = defaultdict(dict)
     standard: Sightings = defaultdict(dict)
     for path in code.main:
-        for target, line, keywords, reached in _sightings(code, path):
+        for target, line, keywords, reached, conditional in _sightings(code, path):
             parts = target.path.partition(".__")[0].split(".")  # __version__ and its kin are no API
             cut = next((n for n in range(1, len(parts)) if ".".join(parts[: n + 1]) in provided), None)
             name = ".".join(parts[:cut])
             if code.modules.resolve(target.file, target.imported).kind == "stdlib":
                 if not _takes_distutils_from_setuptools(code, path, name):
-                    _note(standard[name, "", reached], path, line)
+                    _note(standard[name, "", reached, False], path, line)
             elif parts[0] in installed:
                 for keyword in ("", *(keywords if name == target.path else ())):
-                    _note(third_party[name, keyword, reached], path, line)
+                    _note(third_party[name, keyword, reached, conditional], path, line)
     return third_party, standard
 
 
 def as_uses(sightings: Sightings) -> tuple[Use, ...]:
     return tuple(
-        Use(path, origins(lines), keyword, reached)
-        for (path, keyword, reached), lines in sorted(sightings.items())
+        Use(path, origins(lines), keyword, reached, conditional)
+        for (path, keyword, reached, conditional), lines in sorted(sightings.items())
         if "." in path or "/" in path or keyword
     )
 
@@ -164,7 +165,7 @@ def code_bounds(code: Code, standard: Sightings) -> Iterator[tuple[Bound, str]]:
             if package and binds and sure:
                 why = demand.why if demand.why != "asserts it" else f"asserts {package}{demand.specifier}"
                 yield Bound(package, demand.specifier, origin(path, demand.line), why), ""
-    for (name, _, reached), lines in sorted(standard.items()):
+    for (name, _, reached, _), lines in sorted(standard.items()):
         for prefix, specifier in library().limits(name) if reached else ():
             for place in origins(lines):
                 yield Bound("python", specifier, place, f"uses {prefix} from the standard library"), name

@@ -50,7 +50,7 @@ class NativeCode:
                 own = self._own_header(path, name)
                 included += own
                 if name.startswith(_TORCH_HEADERS) and not own and not skipping:
-                    self.headers[name, "", True].setdefault(path, number)
+                    self.headers[name, "", True, False].setdefault(path, number)
                 continue
             closed = tests.pop() if tests and not word.startswith("if") else ""
             if word != "endif":

@@ -12,6 +12,7 @@ from packaging.utils import canonicalize_name
 
 from envsolve.errors import InputError
 from envsolve.facts import packages, source_builds
+from envsolve.facts.bounds import implied_by
 from envsolve.lock import Options, Package
 from envsolve.profile import Declared, GitSource, Import, Profile
 from envsolve.solve.interpreter import Interpreter, interpreter_for
@@ -154,6 +155,14 @@ def wanted_by(
                 )
         elif specifier and declared.role == "main":
             preferred.setdefault(name, declared)
+
+    implied = {line: use for use in reversed(profile.uses) for line in implied_by(use.path)}
+    for line, use in sorted(implied.items()):
+        needed, where = Requirement(line), str(use.origins[0])
+        why = f"{where} uses {use.path}, which needs {line}"
+        demands.append(
+            Demand(needed.name, Firmness.INFERRED, where, why, str(needed.specifier), installs=True)
+        )
 
     for extension in profile.extensions:
         if extension.role == "main":

@@ -47,7 +47,7 @@ class Interpreter:
         pairs += [(f"py3{minor}", "none"), ("py3", "none")]
         pairs += [(f"py3{older}", "none") for older in range(minor - 1, -1, -1)]
         self._pairs = {pair: rank for rank, pair in enumerate(pairs)}
-        self._ranks: dict[tuple[str, ...], tuple[bool, int, int] | None] = {}
+        self._ranks: dict[str, tuple[bool, int, int] | None] = {"": None}
         system, sys_platform, machine = {
             "linux-64": ("Linux", "linux", "x86_64"),
             "linux-aarch64": ("Linux", "linux", "aarch64"),
@@ -70,9 +70,9 @@ class Interpreter:
 
     def rank(self, wheel: File) -> tuple[bool, int, int] | None:
         """Lower is better, in the installers' order; None if it doesn't install here."""
-        key = tuple(wheel.filename[:-4].rsplit("-", 3)[1:])
+        key = wheel.tags
         if key not in self._ranks:
-            interpreters, abis, platforms = (part.split(".") for part in key)
+            interpreters, abis, platforms = (part.split(".") for part in key.split("-"))
             self._ranks[key] = min(
                 (
                     (platform == "any", self._pairs[interpreter, abi], self._platforms[platform])

@@ -21,6 +21,7 @@ class Need(Struct, frozen=True):
     rule: str | None = None  # the migration that would lift it
     reached: bool = True
     excludes: bool = False  # the specifier is the range that breaks, where its complement has no spelling
+    conditional: bool = False
 
     def admits(self, version: str) -> bool:
         if self.package == "python":
@@ -86,18 +87,30 @@ def _from_uses(profile: Profile) -> Iterator[Need]:
                     for name in (use.path, available.name)
                 )
             )
-            yield Need(available.package, available.specifier, origin, why, next(covering, None), use.reached)
+            rule = next(covering, None)
+            yield Need(
+                available.package,
+                available.specifier,
+                origin,
+                why,
+                rule,
+                use.reached,
+                conditional=use.conditional,
+            )
 
 
-def doubtful(profile: Profile, need: Need) -> bool:
-    """Whether the authors' own version lacks the name too, so that they can't have run that line."""
+def doubtful(profile: Profile, need: Need, current: str | None) -> bool:
+    """Whether the authors' own version lacks the name too, so that they can't have run that line.
+
+    `current` is the package's version at the date of the code: weaker evidence than a pin.
+    """
     if need.rule or need.excludes or need.package == "python":
         return False
-    named = (each for each in profile.declared if each.name == need.package and each.role == "main")
+    named = [each.specifier for each in profile.declared if each.name == need.package and each.role == "main"]
     wanted = specifier_of(need.specifier).to_range()
-    return any(
-        specifier_of(each.specifier).to_range().is_disjoint(wanted) for each in named if each.specifier
-    )
+    if any(specifier_of(each).to_range().is_disjoint(wanted) for each in named if each):
+        return True
+    return need.conditional and current is not None and not need.admits(current)
 
 
 def retiring_rules(profile: Profile) -> frozenset[str]:

@@ -23,6 +23,7 @@ class Cost(Struct, frozen=True, order=True):
     impossible: bool
     rules: int
     leaves_lock: int
+    falls_back: bool
     torch_pins: int
     other_pins: int
     torch_distance: int
@@ -87,6 +88,7 @@ class Ranking:
             impossible=False,
             rules=len(stack.rules),
             leaves_lock=leaves_lock,
+            falls_back=stack.falls_back,
             torch_pins=self._pins_missed(build) if build else 0,
             other_pins=int(not admits_python(self._profile.python or "", stack.python)),
             torch_distance=distance,

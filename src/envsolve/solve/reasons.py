@@ -29,6 +29,9 @@ def _against(search: Search, build: TorchBuild, chosen: Outcome) -> str | None:
     )
     if best and best.blockers:
         return best.blockers[0].why
+    if best and best.falls_back and not chosen.attempt.stack.falls_back:
+        kernels = chosen.attempt.view.optional_kernels[0].origin
+        return f"{kernels} compiles CUDA code when it runs, for which {search.compilers.why_not(build)}"
     if best and len(best.rules) > len(chosen.attempt.stack.rules):
         rule = min(best.rules - chosen.attempt.stack.rules)
         return str(next(need for need in search.judge.evidence.view().needs if need.rule == rule))
@@ -187,16 +190,25 @@ def reasons(
     if build:
         yield _for_torch(search, outcome, build)
         if min_driver:
-            why = f"the oldest that runs CUDA {build.cuda} and knows {cards(search.request.target)}"
+            toolkits = " and ".join(
+                dict.fromkeys(filter(None, (build.cuda, toolchain.nvcc if toolchain else None)))
+            )
+            why = f"the oldest that runs CUDA {toolkits} and knows {cards(search.request.target)}"
             yield Reason("driver", why, "cuda.yaml")
     if toolchain and toolchain.nvcc:
         source = (
-            "this machine's own toolkit" if toolchain.system_nvcc else "conda-forge's nearest to torch's CUDA"
+            "this machine's own toolkit"
+            if toolchain.system_nvcc
+            else "conda-forge's nearest to torch's CUDA that knows the cards"
         )
         yield Reason("nvcc", f"{source}; builds for {toolchain.arch_list}", "--nvcc" * toolchain.system_nvcc)
     if toolchain and toolchain.gcc:
         suits = f", and one that nvcc {toolchain.nvcc} accepts" * bool(toolchain.nvcc)
-        yield Reason("gcc", f"old enough to accept old code{suits}", "source_builds.yaml")
+        yield Reason(
+            "gcc",
+            f"the repo or a package has code to compile; an older gcc accepts more of it{suits}",
+            "source_builds.yaml",
+        )
     yield from _for_rules(search, outcome)
     for candidate in outcome.resolution.chosen.values():
         if candidate is not torch:
@@ -213,6 +225,9 @@ def warnings(search: Search, outcome: Outcome) -> Iterator[str]:
             yield f"{name} is NOT in this lock, and code that imports it will fail. {why} Lock again when it can be reached."
     for name in sorted(search.lessons.not_worth_building - chosen.keys()):
         yield f"{name} is left out: it would have to be compiled, and no main code imports it. Add it with --with {name}."
+    for extension in outcome.attempt.view.profile.extensions:
+        if extension.role == "optional" and (not extension.jit or outcome.attempt.stack.falls_back):
+            yield f"{extension.origin} has an optional extension, which won't be built."
     for imported in wanted.unresolved:
         yield f"{imported.origins[0]} imports {imported.module}, which no known package provides. Name its package with --with."
     for each in outcome.dropped:

@@ -280,11 +280,7 @@ class Review:
             known = (*packages.providers(module), canonicalize_name(module))
             other = next((self._found.chosen[name] for name in known if name in self._found.chosen), None)
             beside = (candidate.name, candidate.version)
-            if (
-                not other
-                and (undeclared := packages.providers(module))
-                and not self._has_rival(undeclared[0])
-            ):
+            if not other and (undeclared := packages.providers(module)) and self._can_add(undeclared[0]):
                 why = f"{candidate} imports {module} ({uses[min(paths)]}) without declaring it"
                 self._add(Demand(undeclared[0], Firmness.INFERRED, "", why, beside=beside))
             elif other and other is not candidate and other.released > candidate.released:
@@ -292,8 +288,11 @@ class Review:
                     why = f"{candidate} imports {path} ({uses[path]}), which needs {other.name} {specifier}"
                     self._add(Demand(other.name, Firmness.INFERRED, "", why, specifier, beside=beside))
 
-    def _has_rival(self, name: str) -> bool:
-        return any(each in self._found.chosen for each in packages.rivals(name))
+    def _can_add(self, name: str) -> bool:
+        """On the strength of a static reading, only what installs without a build."""
+        has_rival = any(each in self._found.chosen for each in packages.rivals(name))
+        first = next(self._choices.in_order(name, self._choices.wish(name, [])), None)
+        return not has_rival and bool(first and first.is_wheel)
 
     def _dropped_by(self, other: Candidate, module: str, paths: set[str]) -> Iterator[tuple[str, str]]:
         if other.name in api.measured_packages().values():

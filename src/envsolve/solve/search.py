@@ -19,7 +19,7 @@ from envsolve.solve.choices import FAMILY, Choices, Leanings
 from envsolve.solve.dating import era_of
 from envsolve.solve.demands import Demand, Firmness, Wanted, from_need, wanted_by
 from envsolve.solve.interpreter import interpreter_for
-from envsolve.solve.needs import doubtful, unmet
+from envsolve.solve.needs import Need, doubtful, unmet
 from envsolve.solve.provider import Conflict, Provider, Resolution
 from envsolve.solve.ranking import Cost, Ranking
 from envsolve.solve.relax import Dropped, first_cut, resolve_giving_way
@@ -86,21 +86,28 @@ class Search:
         self.lessons = Lessons()
         self.judge = Judge(Evidence(profile), target, options, self.compilers)
         self._conda = conda
-        self._lenient = False
+        self._waived: set[Need] = set()
         self._groups: list[tuple[Cost, Stack, list[TorchBuild]]] = []
 
     def run(self) -> Outcome:
         try:
             return self._run()
         except NoEnvironment:
-            if not any(
-                doubtful(self.request.profile, need)
-                for need in self.judge.evidence.view().needs
-                if need.reached
-            ):
+            needs = (need for need in self.judge.evidence.view().needs if need.reached)
+            self._waived = {
+                need for need in needs if doubtful(self.request.profile, need, self._current(need))
+            }
+            if not self._waived:
                 raise
-        self._lenient = True
         return self._run()
+
+    def _current(self, need: Need) -> str | None:
+        if need.package == "torch":
+            return self.ranking.anchor.version
+        releases = self.shelf.releases(need.package) if need.conditional else []
+        return next(
+            (each.version for each in reversed(releases) if (each.released or date.max) <= self.era.day), None
+        )
 
     def _run(self) -> Outcome:
         learned = -1
@@ -119,7 +126,7 @@ class Search:
 
     def _plan(self) -> None:
         request = self.request
-        evidence = Evidence(request.profile, tuple(self.lessons.needs), lenient=self._lenient)
+        evidence = Evidence(request.profile, tuple(self.lessons.needs), self._waived)
         self.judge = Judge(evidence, request.target, request.options, self.compilers)
         ranked = sorted(
             ((self.ranking.cost(stack), stack) for stack in self.judge.feasible()), key=lambda each: each[0]

@@ -54,20 +54,16 @@ class Shelf:
         return not (self.cutoff and file.uploaded and file.uploaded > self.cutoff)
 
     def best_wheel(self, release: Release, python: Interpreter) -> File | None:
-        ranked = [
-            (file.yanked, rank, file.filename, file)
+        fitting = [
+            file
             for file in release.files
-            if file.is_wheel
-            and (rank := python.rank(file))
-            and self.in_time(file)
-            and python.satisfies(file.requires_python)
+            if python.rank(file) and self.in_time(file) and python.satisfies(file.requires_python)
         ]
-        # Among equal tags, installers take the highest build number.
-        return (
-            max((each for each in ranked if each[:2] == min(ranked)[:2]), default=[None])[-1]
-            if ranked
-            else None
-        )
+        if len(fitting) > 1:
+            # Among equal tags, installers take the highest build number.
+            fitting.sort(key=lambda file: file.filename, reverse=True)
+            fitting.sort(key=lambda file: (file.yanked, python.rank(file)))
+        return fitting[0] if fitting else None
 
     def offers(self, name: str, python: Interpreter, as_of: date | None = None) -> list[Offer]:
         """Oldest version first."""

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from msgspec.structs import replace
 
 from envsolve.errors import NoEnvironment
-from envsolve.facts import system
+from envsolve.facts import cuda, system
 from envsolve.facts.hazards import oldest_driver
 from envsolve.facts.torch_builds import TorchBuild
 from envsolve.index.records import CondaConflict
@@ -45,7 +45,7 @@ def solve(
     layer = _conda_layer(request, runtime, compilers, conda)
 
     python = next(each.version for each in layer if each.name == "python")
-    min_driver = oldest_driver(build, request.target) if build else None
+    min_driver = _min_driver(request, build, toolchain)
     providers = outcome.attempt.wanted.providers
     present = {
         module for module, name in providers.items() if search.lessons.stand_ins.get(name, name) in chosen
@@ -109,20 +109,37 @@ def _locked(search: Search, outcome: Outcome, candidate: Candidate, build: Torch
 def _toolchain(
     search: Search, outcome: Outcome, packages: Sequence[Package], build: TorchBuild | None
 ) -> Toolchain | None:
-    extensions = outcome.attempt.view.extensions
-    built = {
-        each.name: outcome.attempt.choices.metadata(outcome.resolution.chosen[each.name]).languages
-        for each in packages
-        if not each.is_wheel
-    }
-    if not extensions and not any(built.values()):
+    view, choices = outcome.attempt.view, outcome.attempt.choices
+    can_compile = (
+        search.request.target.gpus
+        and build
+        and view.optional_kernels
+        and search.compilers.can_build_for(build)
+    )
+    extensions = view.extensions + (view.optional_kernels if can_compile else [])
+    # For each thing to compile: whether it has CUDA code, and whether it links torch.
+    compiled = [(each.kind in ("cuda", "ffi"), each.uses_torch) for each in extensions]
+    for package in packages:
+        if not package.is_wheel and (
+            languages := choices.metadata(outcome.resolution.chosen[package.name]).languages
+        ):
+            compiled.append(("cuda" in languages, "torch" in package.build_requires))
+    if not compiled:
         return None
-    with_cuda = any(each.kind in ("cuda", "ffi") for each in extensions) or any(
-        "cuda" in each for each in built.values()
-    )
     return search.compilers.choose(
-        build, with_cuda=with_cuda, at_run_time=any(each.jit for each in extensions)
+        build,
+        with_cuda=any(has_cuda for has_cuda, _ in compiled),
+        against_torch=(True, True) in compiled,
+        at_run_time=any(each.jit for each in extensions),
     )
+
+
+def _min_driver(request: Request, build: TorchBuild | None, toolchain: Toolchain | None) -> str | None:
+    floors = [oldest_driver(build, request.target) if build else None]
+    floors.append(
+        cuda.min_driver(toolchain.nvcc, request.target.platform) if toolchain and toolchain.nvcc else None
+    )
+    return max(filter(None, floors), key=cuda.driver_key, default=None)
 
 
 def _runtime_specs(

@@ -1,6 +1,6 @@
 """Judging a torch build and a Python against the code and the machine, before any package is resolved."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from typing import Literal
 
 from msgspec import Struct
@@ -12,7 +12,7 @@ from envsolve.facts.system import pythons
 from envsolve.facts.torch_builds import COMPANIONS, TorchBuild, builds
 from envsolve.lock import Options
 from envsolve.profile import Extension, Profile
-from envsolve.solve.needs import Need, after_retiring, api_bounds, distinct, doubtful, retiring_rules, unmet
+from envsolve.solve.needs import Need, after_retiring, api_bounds, distinct, retiring_rules, unmet
 from envsolve.solve.toolchain import Compilers
 from envsolve.solve.versions import admits, local_tag, series, without_local
 from envsolve.target import Target
@@ -29,6 +29,7 @@ class Stack(Struct, frozen=True):
     rules: frozenset[str]  # the migrations that it takes
     blockers: tuple[Blocker, ...] = ()
     corners: int = 0  # needs that it misses in code that nothing reaches
+    falls_back: bool = False  # no nvcc can be had for the repo's optional kernels
 
 
 class View(Struct, frozen=True):
@@ -43,6 +44,11 @@ class View(Struct, frozen=True):
         return [extension for extension in self.profile.extensions if extension.role == "main"]
 
     @property
+    def optional_kernels(self) -> list[Extension]:
+        """Compiled while the repo runs, with a slower way to fall back on."""
+        return [each for each in self.profile.extensions if each.jit and each.role == "optional"]
+
+    @property
     def cuda_extension(self) -> Extension | None:
         """One whose nvcc has to match torch's CUDA."""
         return next(
@@ -51,9 +57,9 @@ class View(Struct, frozen=True):
 
 
 class Evidence:
-    def __init__(self, profile: Profile, learned: Sequence[Need] = (), *, lenient: bool = False) -> None:
-        """When `lenient`, needs that the authors' own versions miss count as corners."""
-        self._lenient = lenient
+    def __init__(self, profile: Profile, learned: Sequence[Need] = (), waived: Container[Need] = ()) -> None:
+        """The needs in `waived` count as corners."""
+        self._waived = waived
         self.profile = profile
         self._learned = learned
         self.retiring = retiring_rules(profile)
@@ -64,8 +70,7 @@ class Evidence:
         if key not in self._views:
             profile = after_retiring(self.profile, key)
             needs = [*api_bounds(profile), *self._learned]
-            if self._lenient:
-                needs = [replace(need, reached=False) if doubtful(profile, need) else need for need in needs]
+            needs = [replace(need, reached=False) if need in self._waived else need for need in needs]
             by_package: dict[str, list[Need]] = {}
             for need in distinct(needs):
                 by_package.setdefault(need.package, []).append(need)
@@ -117,15 +122,16 @@ class Judge:
         if build and not choices:
             has = f"torch {build.label} is built for Python {', '.join(build.pythons)} only"
             yield Stack(build, "", rules, (*blockers, Blocker("python", has)))
+        has_cuda = any(each.kind == "cuda" for each in view.optional_kernels)
+        falls_back = bool(build and has_cuda and not self.compilers.can_build_for(build))
         for python in choices:
             needs = [*missed, *self._misses(view, "python", python)]
             lifted = {need.rule for need in needs if need.rule and need.reached and self.options.edits}
             taken = rules | lifted
             stuck = [Blocker("code", str(need)) for need in needs if need.reached and need.rule not in taken]
             stuck += self._unmet_by_edits(taken, build, python)
-            yield Stack(
-                build, python, frozenset(taken), (*stuck, *blockers), sum(not need.reached for need in needs)
-            )
+            corners = sum(not need.reached for need in needs)
+            yield Stack(build, python, frozenset(taken), (*stuck, *blockers), corners, falls_back)
 
     def _misses(self, view: View, package: str, version: str) -> list[Need]:
         key = (id(view), package, version)

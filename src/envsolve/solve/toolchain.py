@@ -94,9 +94,23 @@ class Compilers:
         major = next((each for each in majors if each >= floor), majors[-1])
         return [each for each in fitting if version_of(each).major == major][-1]
 
-    def choose(self, build: TorchBuild | None, *, with_cuda: bool, at_run_time: bool) -> Toolchain:
-        torch_cuda = build.cuda if build else None
-        nvcc = self.nvcc_for(torch_cuda) if with_cuda and self._target.gpus else None
+    def choose(
+        self, build: TorchBuild | None, *, with_cuda: bool, against_torch: bool, at_run_time: bool
+    ) -> Toolchain:
+        torch_cuda, nvcc = build.cuda if build else None, None
+        if with_cuda and self._target.gpus:
+            if not against_torch and not self.nvcc_for(torch_cuda):
+                torch_cuda = None  # CUDA code that doesn't link torch can have a runtime of its own
+            if not (nvcc := self.nvcc_for(torch_cuda)):
+                offered = ", ".join(self.available) or "none"
+                cause = (
+                    f"It has CUDA code, and no nvcc at hand ({offered}) suits both the card and the driver."
+                )
+                raise NoEnvironment(
+                    "No compiler can be had for this code.",
+                    [cause],
+                    ["Install an older toolkit and pass --nvcc, or use a newer driver."],
+                )
         return Toolchain(
             nvcc=nvcc,
             gcc=self._gcc(nvcc, build),

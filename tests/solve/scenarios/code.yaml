@@ -93,3 +93,27 @@ an unreachable git host leaves a stated gap:
   repo: {train.py: "import torch, detectron2\n"}
   expect: {unresolved: [detectron2], torch: 1.13.1+cu117}
   says: [detectron2 is NOT in this lock]
+
+a name that the authors' own torch lacks is in a branch that they never ran:
+  repo:
+    requirements.txt: "torch==1.9.0\n"
+    train.py: "import torch\ndef collate(batch):\n    if batch is None:\n        return torch.gesv(batch, batch)\ncollate([])\n"
+  expect: {torch: 1.13.1+cu117}
+  says: ["train.py:4 uses torch.gesv"]
+
+so is one that torch had lost by the date of the code:
+  repo: {train.py: "import torch\ndef collate(batch):\n    if batch is None:\n        return torch.gesv(batch, batch)\ncollate([])\n"}
+  expect: {torch: 1.13.1+cu117}
+  says: ["train.py:4 uses torch.gesv"]
+
+a use brings the package that it imports lazily:
+  repo: {train.py: "from torch.utils.tensorboard import SummaryWriter\n"}
+  index: {tensorboard: {"2.4": 2020-11-01}, six: {"1.15": 2020-05-01}}
+  expect: {tensorboard: "2.4"}
+
+a package's undeclared import is locked:
+  repo: {train.py: "import torch, kornia\n"}
+  index:
+    kornia: {"0.4": {date: 2020-08-01, requires: [torch], files: {kornia/__init__.py: "import packaging"}}}
+    packaging: {"20.9": 2021-01-29}
+  expect: {packaging: "20.9"}

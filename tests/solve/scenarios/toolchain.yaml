@@ -51,3 +51,27 @@ build prerequisites are locked:
     pycocotools: {2.0.0: {date: 2018-03-01, wheels: [], languages: [c, cython]}}
     cython: {"0.29": 2020-01-01}
   expect: {cython: "0.29", gcc: 11.4.0, nvcc: null, sdists: [pycocotools]}
+
+CUDA code that doesn't link torch leaves torch alone:
+  repo:
+    train.py: "import torch\nimport fast_op\n"
+    op.cu: "__global__ void op() {}\n"
+    setup.py: "from setuptools import Extension, setup\nsetup(ext_modules=[Extension('fast_op', ['op.cu'])])\n"
+  expect: {torch: 1.13.1+cu117, nvcc: "12.1", min_driver: 525.60.13}
+
+optional run-time kernels get their compiler where one can be had:
+  repo: &jit
+    op.cu: ""
+    train.py: |
+      import torch.utils.cpp_extension
+      try:
+          fast = torch.utils.cpp_extension.load("fast", ["op.cu"])
+      except Exception:
+          fast = None
+  expect: {torch: 2.1.2+cu121, nvcc: "12.1"}
+
+and fall back where none can:
+  repo: *jit
+  options: {torch: "<2"}
+  expect: {torch: 1.13.1+cu117, nvcc: null}
+  says: [has an optional extension]
