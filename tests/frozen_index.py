@@ -172,7 +172,8 @@ class FrozenConda:
     def versions(self, name):
         if name.startswith("gxx"):
             return ["9.5.0", "11.4.0", "12.4.0", "13.3.0", "14.2.0"]
-        return {"cuda-nvcc": ["12.1.105", "12.4.131", "12.8.93", "13.0.88"], "uv": ["0.9.0"]}[name]
+        known = {"cuda-nvcc": ["12.1.105", "12.4.131", "12.8.93", "13.0.88"], "python": ALL_PYTHONS}
+        return known.get(name, ["1.0"])
 
     def solve(self, specs):
         locked = {}

@@ -161,7 +161,7 @@ class LoopbackIndex(ThreadingHTTPServer):
 
 def write_conda_channel(folder):
     """Just enough of a channel to lock against: it has no files to install."""
-    pythons = [("python", f"3.{minor}.9", "0_cpython") for minor in range(6, 15)]
+    pythons = [("python", f"3.{minor}.9", f"0_cp3{minor}") for minor in range(6, 15)]
     for subdir, packages in (("linux-64", [*pythons, ("uv", "0.9.0", "0")]), ("noarch", [])):
         records = {
             f"{name}-{version}-{build}.conda": {

@@ -4,7 +4,6 @@ import io
 import os
 import sys
 from importlib import import_module
-from importlib.util import find_spec
 from typing import Annotated
 
 import typer
@@ -48,7 +47,7 @@ def build_app(wanted: str | None = None) -> typer.Typer:
     app = typer.Typer(no_args_is_help=True, rich_markup_mode=None, pretty_exceptions_enable=False)
     app.callback()(_root)
     for name, module in COMMANDS.items():
-        if (wanted == name or wanted not in COMMANDS) and find_spec(f"envsolve.cli.{module}"):
+        if wanted == name or wanted not in COMMANDS:
             app.command(name)(import_module(f"envsolve.cli.{module}").command)
     return app
 

@@ -62,7 +62,8 @@ class Installer:
 
     def _install(self, arguments: Sequence[object], attempts: Sequence[Dict[str, str]], echo: bool) -> Ran:
         """Try each source that could have the file. If none does, the first failure is the telling one."""
-        options = ["--no-deps", "--force-reinstall", *(["--no-index"] if index_is_off(os.environ) else [])]
+        options = ["--no-deps", *(["--no-index"] if index_is_off(os.environ) else [])]
+        options += [] if self.uv else ["--force-reinstall"]
         command = [*self._pip("install", self.uv), *options, *arguments]
         outcomes = []
         for env in attempts if self.uv else attempts[:1]:
@@ -81,6 +82,15 @@ class Installer:
         command = [*self._pip("install", None), "--no-deps", "--force-reinstall", *arguments]
         retried = run(command, attempts[0], self.scratch, echo)
         return Ran(retried.ok, ran.output + retried.output)
+
+    def _remove(self, packages: Sequence[Record], env: Dict[str, str]) -> None:
+        """uv's own way to reinstall would also fetch and unpack every file again: gigabytes for torch."""
+        present = self.environment.distributions()
+        names = [package["name"] for package in packages if package["name"] in present]
+        if names and self.uv:
+            ran = run([*self._pip("uninstall", self.uv), *names], env, self.scratch)
+            if not ran.ok:
+                raise self._fail("The earlier versions could not be removed.", ran)
 
     def _hashed(self, packages: Sequence[Record]) -> List[object]:
         file = self.scratch / "requirements.txt"
@@ -115,6 +125,7 @@ class Installer:
         if wheels:
             step(f"Installing {len(wheels)} wheels")
             self._record(wheels, done=False)
+            self._remove(wheels, attempts[0])
             self._install_wheels(wheels, attempts)
 
     def _install_wheels(self, wheels: Sequence[Record], attempts: Sequence[Dict[str, str]]) -> None:
@@ -140,6 +151,7 @@ class Installer:
     def build(self, package: Record, env: Mapping[str, str]) -> None:
         step("Building {name} {version}".format(**package))
         self._record([package], done=False)
+        self._remove([package], uv_attempts(env)[0])
         git: Optional[Record] = package.get("git")
         if git:
             source = Path(tempfile.mkdtemp(dir=str(self.scratch))) / package["name"]

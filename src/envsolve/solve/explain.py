@@ -11,9 +11,9 @@ from envsolve.facts.torch_builds import TorchBuild, builds
 from envsolve.lock import Options
 from envsolve.solve.candidates import PYTHON
 from envsolve.solve.choices import FAMILY, Choices
+from envsolve.solve.conflicts import MOST_BACKTRACKS, Conflict
 from envsolve.solve.demands import Demand
 from envsolve.solve.needs import edits_for
-from envsolve.solve.provider import MOST_ROUNDS, Conflict
 from envsolve.solve.relax import MOST_RESOLUTIONS, Dropped
 from envsolve.solve.stacks import Judge, Stack, allowed_by_flags
 from envsolve.solve.versions import version_of
@@ -93,10 +93,13 @@ def _about_the_code(judge: Judge) -> Iterator[str]:
         yield "No Python that envsolve locks was out by then."
         return
     nearest = min(stacks, key=lambda stack: len(stack.blockers))
-    causes = list(dict.fromkeys(f"{blocker.why}." for blocker in nearest.blockers))
+    # One line a file, so that a long run of one kind doesn't hide the others.
+    causes = [*{each.why.partition(":")[0]: f"{each.why}." for each in reversed(nearest.blockers)}.values()][
+        ::-1
+    ]
     yield from causes[:_MOST_CAUSES]
     if len(causes) > _MOST_CAUSES:
-        yield f"There are {len(causes) - _MOST_CAUSES} more of these."
+        yield f"So do {len(causes) - _MOST_CAUSES} more files."
     # Where the code's own needs contradict each other, show the other side too.
     others = (stack for stack in stacks if not set(stack.blockers) & set(nearest.blockers))
     if other := min(others, key=lambda stack: len(stack.blockers), default=None):
@@ -186,7 +189,7 @@ def no_resolution(
             causes.append(f"For Python {choices.python.python}, {name} offers {span}.")
         if conflict.too_deep:
             causes.append(
-                f"The search stopped at its limit of {MOST_ROUNDS} rounds or {MOST_RESOLUTIONS} resolutions."
+                f"The search stopped at its limit of {MOST_BACKTRACKS} backtracks or {MOST_RESOLUTIONS} resolutions."
             )
     if choices.builds and (first := first_that_runs(judge.target, judge.options)):
         causes.append(first)

@@ -30,6 +30,8 @@ class Need(Struct, frozen=True):
 
     @property
     def wanted(self) -> str:
+        if self.specifier == "<0":
+            return "an edit, whatever the versions"
         name = "Python" if self.package == "python" else self.package
         return f"{name} outside {self.specifier}" if self.excludes else f"{name} {self.specifier}"
 

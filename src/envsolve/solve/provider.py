@@ -1,6 +1,5 @@
 """One resolution by resolvelib, under a fixed set of demands."""
 
-from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from itertools import islice
@@ -8,10 +7,11 @@ from typing import Any
 
 import msgspec
 from msgspec import Struct
-from resolvelib import AbstractProvider, BaseReporter, ResolutionImpossible, ResolutionTooDeep, Resolver
+from resolvelib import AbstractProvider, ResolutionImpossible, ResolutionTooDeep, Resolver
 
 from envsolve.solve.candidates import PYTHON, Candidate, Requirement
 from envsolve.solve.choices import FAMILY, Choices
+from envsolve.solve.conflicts import DeadEnds, Witness
 from envsolve.solve.dating import Wish
 from envsolve.solve.demands import Demand
 from envsolve.solve.dependencies import dependencies
@@ -19,7 +19,7 @@ from envsolve.solve.shelf import YEAR
 from envsolve.solve.toolchain import Compilers
 from envsolve.solve.versions import admits, is_exact, version_of
 
-MOST_ROUNDS = 2000
+MOST_ROUNDS = 5000
 MOST_VERSIONS = 60  # of one package, in one resolution
 _DATING_PASSES = 4
 # Going further back than this "resolves" a conflict only by finding a release too old to state its needs.
@@ -30,43 +30,6 @@ class Resolution(Struct, frozen=True):
     chosen: dict[str, Candidate]
     requirements: dict[str, list[Requirement]]  # on each chosen package
     wishes: dict[str, Wish]
-
-
-class Conflict(Exception):
-    def __init__(
-        self, causes: Sequence[Requirement], involved: Mapping[str, float], too_deep: bool = False
-    ) -> None:
-        self.causes = causes
-        self.involved = involved  # package -> how much it had to do with it
-        self.too_deep = too_deep
-
-
-class _Witness(BaseReporter[Requirement, Candidate, str]):
-    def __init__(self) -> None:
-        self._parents: dict[str, set[str]] = {}
-        self._blamed: Counter[str] = Counter()
-        self.last: list[Requirement] = []
-
-    def adding_requirement(self, requirement: Requirement, parent: Candidate | None) -> None:
-        if parent:
-            self._parents.setdefault(requirement.name, set()).add(parent.name)
-
-    def resolving_conflicts(self, causes: Iterable[Any]) -> None:
-        self.last = [cause.requirement for cause in causes]
-        bounding = (each for each in self.last if each.specifier or each.build or each.compiles)
-        self._blamed.update(
-            {each.name for each in self.last} | {each.parent.name for each in bounding if each.parent}
-        )
-
-    def involved(self) -> dict[str, float]:
-        """Those in a conflict, and with less weight whatever brought them in."""
-        weights: dict[str, float] = dict(self._blamed)
-        waiting = sorted(weights)
-        for name in waiting:
-            for parent in sorted(self._parents.get(name, set()) - weights.keys()):
-                weights[parent] = min(weights[name], 1) / 2
-                waiting.append(parent)
-        return weights
 
 
 class Provider(AbstractProvider[Requirement, Candidate, str]):
@@ -107,14 +70,14 @@ class Provider(AbstractProvider[Requirement, Candidate, str]):
         return found
 
     def _resolve_once(self) -> Resolution:
-        witness = _Witness()
+        witness = Witness(self._roots, DeadEnds(self._on_its_own, self.get_dependencies))
         try:
             result = Resolver(self, witness).resolve(self._roots, max_rounds=MOST_ROUNDS)
         except ResolutionImpossible as error:
             witness.resolving_conflicts(error.causes)
-            raise Conflict(witness.last, witness.involved()) from None
+            raise witness.conflict() from None
         except ResolutionTooDeep:
-            raise Conflict(witness.last, witness.involved(), too_deep=True) from None
+            raise witness.conflict(too_deep=True) from None
         # resolvelib can leave pins that only a discarded candidate asked for, so walk from the roots.
         requirements: dict[str, list[Requirement]] = {}
         waiting, seen = list(self._roots), set()
@@ -176,9 +139,10 @@ class Provider(AbstractProvider[Requirement, Candidate, str]):
         )
         # What many packages share comes late, once their bounds on it are known.
         shared = any(each.parent for each in asking)
+        # A companion is tied to one build, so it comes last, when torch has stopped moving.
         return (
             identifier != "torch",
-            identifier not in FAMILY,
+            identifier in FAMILY,
             not any(map(is_exact, specifiers)),
             not in_conflict,
             shared,
@@ -193,6 +157,9 @@ class Provider(AbstractProvider[Requirement, Candidate, str]):
     ) -> Callable[[], Iterator[Candidate]]:
         asking = list(requirements[identifier])
         return partial(self._viable, asking, set(incompatibilities[identifier]))
+
+    def _on_its_own(self, requirement: Requirement) -> Iterator[Candidate]:
+        return self._viable([requirement], set())
 
     def _viable(self, asking: list[Requirement], refused: set[Candidate]) -> Iterator[Candidate]:
         if not asking:

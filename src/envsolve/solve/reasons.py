@@ -50,8 +50,7 @@ def _for_torch(search: Search, outcome: Outcome, build: TorchBuild) -> Reason:
     if has_ceiling(pin) and admits(pin, build.version):
         return Reason("torch", f"the authors name torch{pin}, and this build {runs}", origin)
     start = (
-        f"the authors' {anchor.version}"
-        if has_ceiling(pin)
+        f"the authors' torch{pin}" if has_ceiling(pin)
         else f"{anchor.version}, current at {search.era.day}"
     )
     if series(anchor.version) == series(build.version) and admits(pin, build.version):
@@ -72,9 +71,13 @@ def _for_torch(search: Search, outcome: Outcome, build: TorchBuild) -> Reason:
     ]
     runner_up = between[-1 if here > there else 0] if between else None
     bounds = (
-        str(each)
+        f"{each}, for which {search.compilers.why_not(runner_up)}" if each.compiles else str(each)
         for each in outcome.resolution.requirements["torch"]
-        if each.parent and (each.specifier or each.compiles)
+        if runner_up
+        and not (
+            admits(each.specifier, runner_up.version)
+            and (not each.compiles or search.compilers.can_build_for(runner_up))
+        )
     )
     because = (runner_up and _against(search, runner_up, outcome)) or next(bounds, None)
     where = " on PyPI" * (unreachable or request.options.torch_from == "pypi")

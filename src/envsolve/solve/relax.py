@@ -5,8 +5,9 @@ from collections.abc import Callable, Sequence
 from msgspec import Struct
 
 from envsolve.solve.choices import FAMILY, Choices
+from envsolve.solve.conflicts import Conflict
 from envsolve.solve.demands import Demand, Firmness
-from envsolve.solve.provider import Conflict, Provider, Resolution
+from envsolve.solve.provider import Provider, Resolution
 
 MOST_RESOLUTIONS = 60  # for one Python
 _TRIALS = 4  # suspects tried, for one conflict
@@ -100,7 +101,16 @@ def _culprit(active: Sequence[Demand], conflict: Conflict, search: _Search) -> D
     weakest = min((each.firmness for each in suspects), default=None)
     suspects = [each for each in suspects if each.firmness == weakest]
     # The authors' torch is what their results depend on, so it goes last.
-    suspects.sort(key=lambda each: (each.name in FAMILY, -conflict.involved[each.name], each.name, each.why))
+    # Unless no compiler can be had for it, which no version of the other package would mend.
+    blame_torch = any(cause.compiles for cause in conflict.causes)
+    suspects.sort(
+        key=lambda each: (
+            (each.name in FAMILY) != blame_torch,
+            -conflict.involved[each.name],
+            each.name,
+            each.why,
+        )
+    )
     elsewhere = None
     for suspect in suspects[:_TRIALS]:
         outcome = search(_without(active, suspect))

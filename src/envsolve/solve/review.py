@@ -15,7 +15,7 @@ from envsolve.solve.choices import Choices
 from envsolve.solve.demands import Demand, Firmness, Wanted
 from envsolve.solve.needs import Need
 from envsolve.solve.provider import Resolution
-from envsolve.solve.shelf import YEAR, Shelf
+from envsolve.solve.shelf import Shelf
 from envsolve.solve.versions import admits, version_of
 
 # Packages released closer together than this were used together, and aren't read.
@@ -329,9 +329,10 @@ class Review:
                 and version_of(each.version).major == version_of(source.version).major
             ]
             if (
-                source.released < torch.released - YEAR
+                source.released < torch.released - _CONTEMPORARY / 2
+                and torch.released > self._shelf.era + _CONTEMPORARY / 2
                 and current
                 and version_of(current[-1]) > version_of(source.version)
             ):
-                why = f"{source} is compiled against {torch}, and is over a year older"
+                why = f"{source} is compiled against {torch}, which is much newer"
                 self._add(Demand(source.name, Firmness.INFERRED, "", why, f">={current[-1]}"))

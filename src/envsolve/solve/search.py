@@ -16,11 +16,12 @@ from envsolve.lock import Lock, Options
 from envsolve.profile import Profile
 from envsolve.solve import explain
 from envsolve.solve.choices import FAMILY, Choices, Leanings
+from envsolve.solve.conflicts import Conflict
 from envsolve.solve.dating import era_of
 from envsolve.solve.demands import Demand, Firmness, Wanted, from_need, wanted_by
 from envsolve.solve.interpreter import interpreter_for
 from envsolve.solve.needs import Need, doubtful, unmet
-from envsolve.solve.provider import Conflict, Provider, Resolution
+from envsolve.solve.provider import Provider, Resolution
 from envsolve.solve.ranking import Cost, Ranking
 from envsolve.solve.relax import Dropped, first_cut, resolve_giving_way
 from envsolve.solve.review import Lessons, Review
@@ -29,7 +30,7 @@ from envsolve.solve.sources import CondaIndex, PackageIndex
 from envsolve.solve.stacks import Evidence, Judge, Stack, View
 from envsolve.solve.toolchain import Compilers
 from envsolve.solve.torch_family import TorchFamily, source_of
-from envsolve.solve.versions import without_local
+from envsolve.solve.versions import series, without_local
 from envsolve.target import Target
 
 MOST_ATTEMPTS = 10
@@ -133,6 +134,9 @@ class Search:
         )
         if not ranked:
             raise explain.no_stack(self.judge)
+        if request.target.platform != "linux-64":  # which has every Python, and needn't wait for the listing
+            built = set(map(series, self._conda.versions("python")))
+            ranked = [each for each in ranked if each[1].python in built] or ranked
         best = ranked[0][1].build
         if best and not self.family.reachable(source_of(best), "torch"):
             ranked = [each for each in ranked if each[1].build and each[1].build.source == "pypi"]

@@ -1,23 +1,20 @@
 """The stage's entry point: search, add the toolchain and the conda layer, and write it all down as a Lock."""
 
-import re
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Sequence
 
 from msgspec.structs import replace
 
-from envsolve.errors import NoEnvironment
-from envsolve.facts import cuda, system
+from envsolve.facts import cuda
 from envsolve.facts.hazards import oldest_driver
 from envsolve.facts.torch_builds import TorchBuild
-from envsolve.index.records import CondaConflict
-from envsolve.lock import CondaPackage, Lock, Package, Toolchain, Torch
+from envsolve.lock import Lock, Package, Toolchain, Torch
 from envsolve.solve import reasons
 from envsolve.solve.candidates import Candidate
+from envsolve.solve.conda_layer import conda_layer
 from envsolve.solve.demands import unmet_declarations
 from envsolve.solve.needs import edits_for
 from envsolve.solve.search import Outcome, Request, Search
 from envsolve.solve.sources import CondaIndex, PackageIndex
-from envsolve.solve.versions import version_of
 
 
 def solve(
@@ -33,17 +30,10 @@ def solve(
     build = chosen["torch"].build if "torch" in chosen else None
 
     packages = [_locked(search, outcome, candidate, build) for candidate in chosen.values()]
-    toolchain = _toolchain(search, outcome, packages, build)
-    needs = [
-        need
-        for each in packages
-        for need in system.system_needs(each.name, each.version, request.target.platform)
-    ]
-    runtime = _runtime_specs(request, outcome.attempt.stack.python, needs, conda)
-    has_headers = any(name.startswith("nvidia-cusparse") for name in chosen)
-    compilers = search.compilers.conda_specs(toolchain, has_library_headers=has_headers) if toolchain else []
-    layer = _conda_layer(request, runtime, compilers, conda)
-
+    toolchain, compilers = _toolchain(search, outcome, packages, build)
+    layer, gaps = conda_layer(request, outcome.attempt.stack.python, packages, compilers, conda)
+    if toolchain and not toolchain.gcc:
+        gaps.append("There is code to compile, and the lock has no compiler: the machine's own will be used.")
     python = next(each.version for each in layer if each.name == "python")
     min_driver = _min_driver(request, build, toolchain)
     providers = outcome.attempt.wanted.providers
@@ -63,16 +53,12 @@ def solve(
         conda=tuple(layer),
         edits=edits_for(view.profile, outcome.rules),
         extensions=tuple(view.extensions),
-        package_roots=request.profile.package_roots,
+        package_roots=_package_roots(request, outcome),
         imports=tuple(sorted(present)),
         unresolved=tuple(sorted(unresolved)),
         relaxed=tuple(unmet_declarations(request.profile, request.target, python, packages)),
         reasons=tuple(reasons.reasons(search, outcome, toolchain, min_driver)),
-        warnings=tuple(
-            dict.fromkeys(
-                [*reasons.warnings(search, outcome), *(need.why for need in needs if not need.conda)]
-            )
-        ),
+        warnings=tuple(dict.fromkeys([*reasons.warnings(search, outcome), *gaps])),
         notes=request.profile.notes,
     )
 
@@ -108,7 +94,8 @@ def _locked(search: Search, outcome: Outcome, candidate: Candidate, build: Torch
 
 def _toolchain(
     search: Search, outcome: Outcome, packages: Sequence[Package], build: TorchBuild | None
-) -> Toolchain | None:
+) -> tuple[Toolchain | None, list[str]]:
+    """The toolchain, and the conda specs that provide it."""
     view, choices = outcome.attempt.view, outcome.attempt.choices
     can_compile = (
         search.request.target.gpus
@@ -125,13 +112,16 @@ def _toolchain(
         ):
             compiled.append(("cuda" in languages, "torch" in package.build_requires))
     if not compiled:
-        return None
-    return search.compilers.choose(
+        return None, []
+    toolchain = search.compilers.choose(
         build,
         with_cuda=any(has_cuda for has_cuda, _ in compiled),
         against_torch=(True, True) in compiled,
         at_run_time=any(each.jit for each in extensions),
     )
+    in_wheels = any(package.name.startswith("nvidia-cusparse") for package in packages)
+    headers = (True, True) in compiled and not in_wheels
+    return toolchain, search.compilers.conda_specs(toolchain, needs_library_headers=headers)
 
 
 def _min_driver(request: Request, build: TorchBuild | None, toolchain: Toolchain | None) -> str | None:
@@ -142,50 +132,12 @@ def _min_driver(request: Request, build: TorchBuild | None, toolchain: Toolchain
     return max(filter(None, floors), key=cuda.driver_key, default=None)
 
 
-def _runtime_specs(
-    request: Request, python: str, needs: Iterable[system.SystemNeed], conda: CondaIndex | None
-) -> list[str]:
-    # Where conda-forge has no uv, the install script falls back on pip.
-    installer = ["uv"] if not conda or conda.versions("uv") else []
-    interpreter = (
-        f"python {request.options.python or python}.* *_cp*"
-        if version_of(python).minor >= 13
-        else f"python {request.options.python or python}.*"
+def _package_roots(request: Request, outcome: Outcome) -> tuple[str, ...]:
+    """A replaced operator's setup.py no longer runs, and it was what put the operator on sys.path."""
+    left = outcome.attempt.view.profile.extensions
+    replaced = (
+        each
+        for each in request.profile.extensions
+        if each not in left and each.origin.file.endswith("setup.py")
     )
-    return sorted({interpreter, *installer, *(spec for need in needs for spec in need.conda)})
-
-
-def _kept_builds(request: Request, specs: Sequence[str]) -> Iterator[str]:
-    """The earlier lock's builds, if it was solved for the same Python and holds all that is asked for now."""
-    earlier = {each.name: each for each in request.previous.conda} if request.previous else {}
-    if all(spec.split()[0] in earlier for spec in specs) and not request.upgrade & earlier.keys():
-        for each in _closure(earlier, specs):
-            yield f"{each.name} =={each.version} {each.build}"
-
-
-def _closure(packages: Mapping[str, CondaPackage], specs: Iterable[str]) -> list[CondaPackage]:
-    reached: dict[str, CondaPackage] = {}
-    waiting = list(specs)
-    for spec in waiting:
-        name = re.split(r"[\s\[=<>!]", spec, maxsplit=1)[0]
-        if name in packages and name not in reached:
-            reached[name] = packages[name]
-            waiting += packages[name].depends
-    return list(reached.values())
-
-
-def _conda_layer(
-    request: Request, runtime: list[str], compilers: list[str], conda: CondaIndex
-) -> list[CondaPackage]:
-    specs = [*runtime, *compilers]
-    for pins in dict.fromkeys([tuple(_kept_builds(request, specs)), ()]):
-        try:
-            layer = conda.solve([*specs, *pins])
-            break
-        except CondaConflict as conflict:
-            causes = str(conflict).splitlines()[:12]
-    else:
-        verdict = f"conda-forge has no {request.target.platform} packages that meet {', '.join(specs)}."
-        raise NoEnvironment(verdict, causes, ["Try another --python, or --refresh if the listing is old."])
-    needed = {each.name for each in _closure({each.name: each for each in layer}, runtime)}
-    return [replace(each, build_only=each.name not in needed) for each in layer]
+    return tuple(dict.fromkeys([*request.profile.package_roots, *(each.directory for each in replaced)]))

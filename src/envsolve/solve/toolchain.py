@@ -82,12 +82,10 @@ class Compilers:
         fitting = [
             each for each in self._conda.versions(f"gxx_{self._target.platform}") if admits(allowed, each)
         ]
+        if not fitting and not nvcc:
+            return None
         if not fitting:
-            cause = (
-                f"nvcc {nvcc} needs gcc {allowed}, and conda-forge has none."
-                if nvcc
-                else "conda-forge has no gcc."
-            )
+            cause = f"nvcc {nvcc} needs gcc {allowed}, and conda-forge has none."
             raise NoEnvironment("No compiler can be had for this code.", [cause], ["Try another --nvcc."])
         # Each new gcc rejects more old code, so the oldest that is new enough is the safest.
         majors = sorted({version_of(each).major for each in fitting})
@@ -119,9 +117,9 @@ class Compilers:
             at_run_time=at_run_time,
         )
 
-    def conda_specs(self, toolchain: Toolchain, *, has_library_headers: bool) -> list[str]:
+    def conda_specs(self, toolchain: Toolchain, *, needs_library_headers: bool) -> list[str]:
         platform = self._target.platform
-        specs = ["ninja"]
+        specs = ["ninja"] if self._conda.versions("ninja") else []
         if toolchain.gcc:
             sysroot = next(
                 (each for each in _SYSROOTS if version_of(each) <= version_of(self._target.glibc)),
@@ -132,6 +130,6 @@ class Compilers:
         if toolchain.nvcc and not toolchain.system_nvcc:
             specs += [f"{name} {toolchain.nvcc}.*" for name in ("cuda-nvcc", "cuda-version")]
             specs += ["cuda-cudart-dev", "cuda-cccl"]
-            if not has_library_headers:  # torch's headers include those of cuBLAS, cuSPARSE and cuSOLVER
+            if needs_library_headers:  # torch's headers include those of cuBLAS, cuSPARSE and cuSOLVER
                 specs += ["libcublas-dev", "libcusparse-dev", "libcusolver-dev", "libcurand-dev"]
         return specs

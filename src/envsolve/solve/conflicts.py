@@ -1,0 +1,90 @@
+"""Finding out early that a resolution is hopeless, and who is to blame."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any
+
+from resolvelib import BaseReporter
+
+from envsolve.solve.candidates import Candidate, Requirement
+
+MOST_BACKTRACKS = 100
+
+
+class Conflict(Exception):
+    def __init__(
+        self, causes: Sequence[Requirement], involved: Mapping[str, float], too_deep: bool = False
+    ) -> None:
+        self.causes = causes
+        self.involved = involved  # package -> how much it had to do with it
+        self.too_deep = too_deep
+
+
+class DeadEnds:
+    """Requirements that nothing meets even with no other package beside it.
+
+    resolvelib would find these too, but only after trying every version of each package that shares a
+    dependency with them, and nearly all share torch or numpy.
+    """
+
+    def __init__(
+        self,
+        matches: Callable[[Requirement], Iterable[Candidate]],
+        dependencies: Callable[[Candidate], Iterable[Requirement]],
+    ) -> None:
+        self._matches = matches
+        self._dependencies = dependencies
+        self._chains: dict[Candidate, list[Requirement]] = {}
+
+    def chain(self, requirement: Requirement) -> list[Requirement]:
+        """From it down to a requirement with no candidate, by way of the best ones. Empty if it can be met."""
+        first: list[Requirement] = []
+        for candidate in self._matches(requirement):
+            if candidate not in self._chains:
+                self._chains[candidate] = []  # a cycle is no obstacle
+                self._chains[candidate] = next(
+                    filter(None, map(self.chain, self._dependencies(candidate))), []
+                )
+            if not self._chains[candidate]:
+                return []
+            first = first or self._chains[candidate]
+        return [requirement, *first]
+
+
+class Witness(BaseReporter[Requirement, Candidate, str]):
+    def __init__(self, roots: Sequence[Requirement], dead_ends: DeadEnds) -> None:
+        self._roots = roots
+        self._dead_ends = dead_ends
+        self._parents: dict[str, set[str]] = {}
+        self._blamed: Counter[str] = Counter()
+        self._backtracks = 0
+        self._last: list[Requirement] = []
+
+    def adding_requirement(self, requirement: Requirement, parent: Candidate | None) -> None:
+        if parent:
+            self._parents.setdefault(requirement.name, set()).add(parent.name)
+
+    def resolving_conflicts(self, causes: Iterable[Any]) -> None:
+        if not self._backtracks and (
+            chain := next(filter(None, map(self._dead_ends.chain, self._roots)), None)
+        ):
+            # The end of the chain is the likeliest to be at fault.
+            raise Conflict(chain, {each.name: depth for depth, each in enumerate(chain, 1)})
+        self._backtracks += 1
+        self._last = [cause.requirement for cause in causes]
+        bounding = (each for each in self._last if each.specifier or each.build or each.compiles)
+        self._blamed.update(
+            {each.name for each in self._last} | {each.parent.name for each in bounding if each.parent}
+        )
+        if self._backtracks > MOST_BACKTRACKS:
+            raise self.conflict(too_deep=True)
+
+    def conflict(self, *, too_deep: bool = False) -> Conflict:
+        """It involves those that clashed, and with less weight whatever brought them in."""
+        weights: dict[str, float] = dict(self._blamed)
+        waiting = sorted(weights)
+        for name in waiting:
+            for parent in sorted(self._parents.get(name, set()) - weights.keys()):
+                weights[parent] = min(weights[name], 1) / 2
+                waiting.append(parent)
+        return Conflict(self._last, weights, too_deep)
