@@ -122,7 +122,8 @@ def locking(work: Path, arguments: argparse.Namespace) -> None:
 def starting(work: Path, arguments: argparse.Namespace) -> None:
     log = work / "log.txt"
     log.write_text(
-        "NVIDIA GeForce RTX 3090\nRuntimeError: CUDA error: no kernel image is available for execution on the device\n"
+        "NVIDIA GeForce RTX 3090\n"
+        "RuntimeError: CUDA error: no kernel image is available for execution on the device\n"
     )
     print("Starting")
     times = in_turn(
@@ -151,7 +152,8 @@ def spread(checkouts: Path, gpu: str) -> None:
             times[checkout.name] = time.perf_counter() - started
     slowest, median = max(times, key=lambda name: times[name]), statistics.median(times.values())
     print(
-        f"Warm solves of {len(times)} repos: median {median:.2f} s; slowest ({slowest}) / median: {times[slowest] / median:.1f}"
+        f"Warm solves of {len(times)} repos: median {median:.2f} s; "
+        f"slowest ({slowest}) / median: {times[slowest] / median:.1f}"
     )
 
 
@@ -176,7 +178,8 @@ def scanning(work: Path, checkout: Path, rounds: int) -> None:
     }
     times = in_turn(rounds, **runs)
     print(
-        f"  x10 / x1: {times['x10'] / times['x1']:.1f}, with 100,000 images and 20 GB of weights / x1: {times['data'] / times['x1']:.2f}"
+        f"  x10 / x1: {times['x10'] / times['x1']:.1f}, "
+        f"with 100,000 images and 20 GB of weights / x1: {times['data'] / times['x1']:.2f}"
     )
 
 

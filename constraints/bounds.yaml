@@ -55,6 +55,12 @@ omitted:
     why: its tensorboard module reads distutils.version without importing it
     source: torch/utils/tensorboard/__init__.py in 1.9.1, 1.10.2 and 1.11.0
     status: measured
+  - package: setuptools
+    versions: ">=71"
+    requires: packaging>=22
+    why: it prefers an installed packaging to its own copy, and calls it with newer arguments
+    source: building easydict 1.9 beside packaging 20.9
+    status: measured
   - package: torch-geometric
     versions: "<2.3"
     requires: torch-scatter
@@ -102,4 +108,10 @@ horizons:
     before: 2026-02-08
     why: setuptools 82 drops pkg_resources, which older packages import without declaring it
     source: the files of setuptools 81.0.0 and 82.0.0
+    status: measured
+  - package: setuptools
+    specifier: "<70"
+    before: 2024-05-21
+    why: setuptools 70 drops pkg_resources.packaging, which older packages import
+    source: the files of setuptools 69.5.1 and 70.0.0
     status: measured

@@ -40,7 +40,7 @@ __all__ = [
 
 
 def local_checkout(source: str | Path) -> Path | None:
-    """The folder that `source` names. A catalog name wins over a folder of that name; ./NAME is the folder."""
+    """The folder that `source` names. A catalog name wins over a folder; ./NAME is the folder."""
     if isinstance(source, str) and source.lower() in catalog.names():
         return None
     return Path(source) if str(source) and Path(source).is_dir() else None

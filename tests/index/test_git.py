@@ -6,7 +6,10 @@ import pytest
 
 from envsolve import api
 
-SETUP = "from setuptools import setup\nsetup(name='labkit', version='{}', install_requires=['six'])\nopen('{}', 'w')\n"
+SETUP = """from setuptools import setup
+setup(name='labkit', version='{}', install_requires=['six'])
+open('{}', 'w')
+"""
 
 
 def commit(repo, day):

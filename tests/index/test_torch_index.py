@@ -1,4 +1,4 @@
-"""PyTorch's index as it is reported to behave: HTML, %2B, cross-host links, few hashes, and 403 for the unknown."""
+"""PyTorch's index as reported: HTML, %2B, cross-host links, few hashes, and 403 for the unknown."""
 
 from datetime import date
 

@@ -47,7 +47,8 @@ def against_preferences(lock: Lock, wanted: Preferences) -> Iterator[str]:
     asked = checked(wanted.options)
     for field in ("python", "torch", "as_of", "nvcc"):
         if (value := getattr(asked, field)) and value != getattr(lock.options, field):
-            yield f"The repo's settings have {field.replace('_', '-')} = {value}, and the lock wasn't made with it."
+            setting = f"{field.replace('_', '-')} = {value}"
+            yield f"The repo's settings have {setting}, and the lock wasn't made with it."
     for line in sorted(set(asked.extra) - set(lock.options.extra)):
         yield f"The repo's settings add {line}, and the lock wasn't made with it."
     if wanted.no_edits and lock.edits:

@@ -19,7 +19,8 @@ def command(
     gpu: Annotated[
         list[str] | None,
         Option(
-            help="2080ti, 'NVIDIA A100-SXM4-80GB', sm_86 or cpu. Repeat it for a mixed cluster. Default: this machine's."
+            help="2080ti, 'NVIDIA A100-SXM4-80GB', sm_86 or cpu. Repeat it for a mixed cluster. "
+            "Default: this machine's."
         ),
     ] = None,
     driver: Annotated[

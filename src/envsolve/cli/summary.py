@@ -92,7 +92,8 @@ def show(lock: Lock, profile: Profile, previous: Lock | None, out: Path, *, has_
     say()
     table(("", "version", "why"), [(each.subject, found[each.subject], each.why) for each in rows])
     say(
-        f"\n{len(lock.packages)} Python packages and {len(lock.conda)} from conda-forge; `envsolve why NAME` explains each."
+        f"\n{len(lock.packages)} Python packages and {len(lock.conda)} from conda-forge; "
+        "`envsolve why NAME` explains each."
     )
 
     if lock.edits:

@@ -1,6 +1,5 @@
 """The user's pip, uv and conda settings. A checkout's own settings are never read."""
 
-import configparser
 import os
 import sys
 import tomllib
@@ -12,6 +11,8 @@ from urllib.parse import urlsplit
 from msgspec import Struct
 
 from envsolve.errors import InputError
+from envsolve.runtime.indexes import pip_settings
+from envsolve.runtime.process import SetupError
 
 
 class PypiSettings(Struct, frozen=True):
@@ -36,32 +37,15 @@ def _config_folders() -> list[Path]:
     if sys.platform == "win32":
         return [Path(os.environ[name]) for name in ("PROGRAMDATA", "APPDATA") if name in os.environ]
     system = os.environ.get("XDG_CONFIG_DIRS", "/etc/xdg").split(":")
-    mac = [Path.home() / "Library/Application Support"] if sys.platform == "darwin" else []
-    return [*map(Path, system), *mac, Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config")]
+    return [*map(Path, system), Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config")]
 
 
 def _pip_options() -> dict[str, str]:
-    name = "pip.ini" if sys.platform == "win32" else "pip.conf"
-    files = [Path("/etc") / name, Path.home() / ".pip" / name]
-    files += [folder / "pip" / name for folder in _config_folders()] + [Path(sys.prefix) / name]
-    if chosen := os.environ.get("PIP_CONFIG_FILE"):
-        files = [] if chosen == os.devnull else [*files, Path(chosen)]
-    parser = configparser.RawConfigParser(strict=False)
-    for file in files:
-        try:
-            parser.read(file, encoding="utf-8-sig")
-        except (configparser.Error, UnicodeError):  # its text may hold a password, so it isn't quoted
-            raise InputError(f"{file} is not a valid pip configuration file.") from None
-    options = {
-        key.replace("_", "-"): value
-        for section in ("global", "install")
-        if parser.has_section(section)
-        for key, value in parser.items(section)
-    }
-    variables = {
-        key[4:].lower().replace("_", "-"): value for key, value in os.environ.items() if key[:4] == "PIP_"
-    }
-    return options | {key: value for key, value in variables.items() if value}
+    """Read as the install script reads them, so that both go to the same index."""
+    try:
+        return pip_settings(os.environ)
+    except SetupError as error:
+        raise InputError(str(error)) from None
 
 
 def _uv_options() -> dict[str, Any]:

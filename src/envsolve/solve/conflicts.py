@@ -37,7 +37,7 @@ class DeadEnds:
         self._chains: dict[Candidate, list[Requirement]] = {}
 
     def chain(self, requirement: Requirement) -> list[Requirement]:
-        """From it down to a requirement with no candidate, by way of the best ones. Empty if it can be met."""
+        """From it, by the best candidates, down to a requirement with none. Empty if it can be met."""
         first: list[Requirement] = []
         for candidate in self._matches(requirement):
             if candidate not in self._chains:

@@ -189,12 +189,13 @@ def no_resolution(
             causes.append(f"For Python {choices.python.python}, {name} offers {span}.")
         if conflict.too_deep:
             causes.append(
-                f"The search stopped at its limit of {MOST_BACKTRACKS} backtracks or {MOST_RESOLUTIONS} resolutions."
+                f"The search stopped at its limit of {MOST_BACKTRACKS} backtracks "
+                f"or {MOST_RESOLUTIONS} resolutions."
             )
     if choices.builds and (first := first_that_runs(judge.target, judge.options)):
         causes.append(first)
     causes.append(
-        f"Pythons that the code and torch allow, and that were tried: {', '.join(sorted(set(tried), key=version_of))}."
+        f"Pythons tried, of those that the code allows: {', '.join(sorted(set(tried), key=version_of))}."
     )
     flags = [
         flag

@@ -52,7 +52,7 @@ class Provider(AbstractProvider[Requirement, Candidate, str]):
         self._roots = sorted(map(self._substituted, roots), key=self.identify)
 
     def resolve(self) -> Resolution:
-        """A package's day depends on its dependents, which only a resolution shows; so repeat until stable."""
+        """A package's day depends on its dependents, which only a resolution shows: repeat until stable."""
         for requirement in self._roots:
             self._guess(requirement)
         for _ in range(_DATING_PASSES):

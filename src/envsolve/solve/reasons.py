@@ -50,8 +50,7 @@ def _for_torch(search: Search, outcome: Outcome, build: TorchBuild) -> Reason:
     if has_ceiling(pin) and admits(pin, build.version):
         return Reason("torch", f"the authors name torch{pin}, and this build {runs}", origin)
     start = (
-        f"the authors' torch{pin}" if has_ceiling(pin)
-        else f"{anchor.version}, current at {search.era.day}"
+        f"the authors' torch{pin}" if has_ceiling(pin) else f"{anchor.version}, current at {search.era.day}"
     )
     if series(anchor.version) == series(build.version) and admits(pin, build.version):
         return Reason(
@@ -94,7 +93,8 @@ def _for_python(search: Search, outcome: Outcome, build: TorchBuild | None) -> R
         return Reason("python", f"the authors name Python {profile.python}", origin)
     if python == usual:
         return Reason("python", f"the one in common use at {search.era.day}")
-    start = f"the nearest to {usual} ({'which the authors name' if profile.python else 'usual for code of this date'})"
+    basis = "which the authors name" if profile.python else "usual for code of this date"
+    start = f"the nearest to {usual} ({basis})"
     if build and usual not in build.pythons:
         return Reason(
             "python", f"{start} for which torch {build.version} and the other packages exist", origin
@@ -225,14 +225,23 @@ def warnings(search: Search, outcome: Outcome) -> Iterator[str]:
         if name in chosen:
             yield f"{name} comes from PyPI, and not from the git repository that the authors name. {why}"
         elif name in wanted.git:
-            yield f"{name} is NOT in this lock, and code that imports it will fail. {why} Lock again when it can be reached."
+            yield (
+                f"{name} is NOT in this lock, and code that imports it will fail. {why} "
+                "Lock again when it can be reached."
+            )
     for name in sorted(search.lessons.not_worth_building - chosen.keys()):
-        yield f"{name} is left out: it would have to be compiled, and no main code imports it. Add it with --with {name}."
+        yield (
+            f"{name} is left out: it would have to be compiled, and no main code imports it. "
+            f"Add it with --with {name}."
+        )
     for extension in outcome.attempt.view.profile.extensions:
         if extension.role == "optional" and (not extension.jit or outcome.attempt.stack.falls_back):
             yield f"{extension.origin} has an optional extension, which won't be built."
     for imported in wanted.unresolved:
-        yield f"{imported.origins[0]} imports {imported.module}, which no known package provides. Name its package with --with."
+        yield (
+            f"{imported.origins[0]} imports {imported.module}, which no known package provides. "
+            "Name its package with --with."
+        )
     for each in outcome.dropped:
         if each.demand.installs and each.demand.name not in chosen:
             yield f"{each.demand.why}, which is left out: {each.because}."

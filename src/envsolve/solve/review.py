@@ -243,7 +243,8 @@ class Review:
                 self._lessons.needs.append(need)
         else:
             self.warnings += [
-                f"{origins[name]} uses {name}, which {candidate} lacks; no release that was read has all that the code uses."
+                f"{origins[name]} uses {name}, which {candidate} lacks; "
+                "no release that was read has all that the code uses."
                 for name in sorted(nowhere)[:3]
             ]
 

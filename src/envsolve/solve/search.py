@@ -142,7 +142,8 @@ class Search:
             ranked = [each for each in ranked if each[1].build and each[1].build.source == "pypi"]
             if not ranked or request.options.torch_from == "pytorch":
                 raise IndexUnreachable(
-                    f"{self.family.outages['pytorch']} No build on PyPI will do: the best is torch {best.label}."
+                    f"{self.family.outages['pytorch']} "
+                    f"No build on PyPI will do: the best is torch {best.label}."
                 )
         groups: dict[tuple[frozenset[str], str], tuple[Cost, Stack, list[TorchBuild]]] = {}
         for cost, stack in ranked:
@@ -155,7 +156,7 @@ class Search:
         return sorted(fitting, key=lambda build: self.ranking.cost(Stack(build, stack.python, stack.rules)))
 
     def _attempts(self) -> Iterator[Attempt]:
-        """Best first. A Python's true cost takes reading the releases, so it is found only when it might win."""
+        """Best first. A Python's true cost takes reading releases, so it is found only when it might win."""
         heap: list[tuple[Cost, int, Attempt | None]] = [
             (group[0], n, None) for n, group in enumerate(self._groups)
         ]

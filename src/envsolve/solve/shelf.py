@@ -97,7 +97,7 @@ class Shelf:
         return self.index.built(offer.file) or date.max
 
     def nearest_first(self, name: str, offers: list[Offer], wanted: date) -> list[Offer]:
-        """What was current on the day, then older, then newer; sources that would have to compile come last."""
+        """What was current on the day, then older, then newer; sources that must compile come last."""
         if all(offer.release.released for offer in offers):
             # A late patch of an old series is as current as the newer series that came before it.
             current = (
