@@ -15,6 +15,7 @@ from packaging.version import Version
 from envsolve.errors import IndexUnreachable
 from envsolve.facts.torch_builds import builds
 from envsolve.index import surface
+from envsolve.index.package_edits import edits_in
 from envsolve.index.records import File, Metadata, Release, tags_of
 from envsolve.lock import CondaPackage
 
@@ -30,6 +31,7 @@ BASE = {
     "pip": {"21.3.1": date(2021, 10, 22)},
     "setuptools": {"59.5.0": date(2021, 12, 6), "80.9.0": {"date": date(2025, 5, 27), "python": ">=3.9"}},
     "wheel": {"0.37.1": date(2021, 12, 22)},
+    "packaging": {"24.2": date(2024, 11, 8)},
     "numpy": {
         "1.13.3": {"date": date(2017, 9, 29), "wheels": ["3.6"], "sdist": True},
         "1.19.5": {"date": date(2021, 1, 5), "wheels": ["3.6", "3.7", "3.8", "3.9"]},
@@ -160,6 +162,9 @@ class FrozenIndex:
         return {
             use.path: f"{use.file}:{use.line}" for use in surface.import_time_uses(self._wheel(file), modules)
         }
+
+    def edits(self, file, rules):
+        return edits_in(self._wheel(file), rules)
 
     def git_release(self, source, as_of):
         raise IndexUnreachable(f"Can't reach {source.url}.")

@@ -93,6 +93,7 @@ class Lock(Struct, frozen=True, kw_only=True):
     packages: tuple[Package, ...] = ()
     conda: tuple[CondaPackage, ...] = ()
     edits: tuple[Edit, ...] = ()
+    package_edits: tuple[Edit, ...] = ()  # to locked packages' files, named as under site-packages
     extensions: tuple[Extension, ...] = ()  # the repo's own, left to build after the edits
     package_roots: tuple[str, ...] = ()
     imports: tuple[str, ...] = ()  # third-party modules that must import

@@ -47,6 +47,7 @@ def test_scenario(name, make_repo):
         "torch": lock.torch and f"{lock.torch.version}+{lock.torch.variant}",
         "source": lock.torch and lock.torch.source,
         "rules": sorted({edit.rule for edit in lock.edits}),
+        "package_edits": [f"{edit.file}:{edit.line} {edit.rule}" for edit in lock.package_edits],
         "nvcc": lock.toolchain and lock.toolchain.nvcc,
         "gcc": lock.toolchain and lock.toolchain.gcc,
         "arch_list": lock.toolchain and lock.toolchain.arch_list,

@@ -4,9 +4,11 @@ import shlex
 from collections import Counter
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from envsolve.cli.console import say, table
 from envsolve.index.settings import without_credentials
-from envsolve.lock import Lock
+from envsolve.lock import Edit, Lock
 from envsolve.profile import Profile
 
 _MOST_LISTED = 8
@@ -31,6 +33,10 @@ def versions(lock: Lock) -> dict[str, str]:
     return found
 
 
+def all_edits(lock: Lock) -> list[Edit]:
+    return [*lock.edits, *(replace(each, file=f"site-packages/{each.file}") for each in lock.package_edits)]
+
+
 def changes(before: Lock, after: Lock) -> list[str]:
     def entries(lock: Lock) -> dict[str, str]:
         conda = {
@@ -38,7 +44,7 @@ def changes(before: Lock, after: Lock) -> list[str]:
             for each in lock.conda
             if each.name != "python"
         }
-        edits = Counter(f"{edit.rule} (edits)" for edit in lock.edits)
+        edits = Counter(f"{edit.rule} (edits)" for edit in all_edits(lock))
         return versions(lock) | conda | {rule: str(count) for rule, count in edits.items()}
 
     old, new = entries(before), entries(after)
@@ -62,7 +68,7 @@ def as_json(lock: Lock, previous: Lock | None, out: Path) -> dict[str, object]:
         "packages": {each.name: each.version for each in lock.packages},
         "conda": {each.name: each.version for each in lock.conda},
         "toolchain": toolchain and {"nvcc": toolchain.nvcc, "gcc": toolchain.gcc},
-        "edits": [{"rule": each.rule, "file": each.file, "line": each.line} for each in lock.edits],
+        "edits": [{"rule": each.rule, "file": each.file, "line": each.line} for each in all_edits(lock)],
         "unresolved": list(lock.unresolved),
         "reasons": [
             {"subject": each.subject, "why": each.why, "origin": each.origin} for each in lock.reasons
@@ -96,11 +102,13 @@ def show(lock: Lock, profile: Profile, previous: Lock | None, out: Path, *, has_
         "`envsolve why NAME` explains each."
     )
 
-    if lock.edits:
-        review = f"read them in {out / 'changes.patch'}" if has_patch else "it shows them first"
-        say(f"\nThe install script edits the checkout ({review}; --no-edits refuses them):", "bold")
+    if edits := all_edits(lock):
+        review = (
+            f"read them in {out / 'changes.patch'}" if has_patch and lock.edits else "it shows them first"
+        )
+        say(f"\nThe install script makes these edits ({review}; --no-edits refuses them):", "bold")
     for reason in lock.reasons:
-        if places := [f"{edit.file}:{edit.line}" for edit in lock.edits if edit.rule == reason.subject]:
+        if places := [f"{edit.file}:{edit.line}" for edit in edits if edit.rule == reason.subject]:
             say(f"  {reason.subject}: {reason.why}")
             if len(places) > 1:
                 say(f"    at {_some(places)}", "dim")

@@ -26,14 +26,14 @@ def command(
 
     from packaging.utils import canonicalize_name
 
-    from envsolve.cli.summary import versions
+    from envsolve.cli.summary import all_edits, versions
     from envsolve.errors import InputError
     from envsolve.facts.packages import providers
     from envsolve.lockfile import find_lock, read_lock
 
     locked = read_lock(lock or find_lock(Path()))
     known = {each.name: each.version for each in locked.conda} | versions(locked)
-    known |= {edit.rule: "" for edit in locked.edits}
+    known |= {edit.rule: "" for edit in all_edits(locked)}
     subject = next(
         (each for each in (name, canonicalize_name(name), *providers(name)) if each in known), None
     )
@@ -65,7 +65,7 @@ def command(
         say(f"  from conda-forge, {purpose}" + f"; needed by {', '.join(users)}" * bool(users))
     for chain in chains:
         say(f"  {' -> '.join(chain)}")
-    for edit in locked.edits:
+    for edit in all_edits(locked):
         if edit.rule == subject:
             say(f"  {edit.file}:{edit.line}")
 

@@ -7,6 +7,7 @@ from collections.abc import Callable, Collection
 from datetime import date
 from functools import partial
 from typing import TYPE_CHECKING, Self, TypeVar
+from urllib.parse import urljoin
 
 from msgspec import Struct
 
@@ -18,6 +19,7 @@ from envsolve.index.pages import ACCEPT, merge, read_page
 from envsolve.index.records import File, GitRelease, Metadata, Release
 from envsolve.index.settings import pypi_settings, without_credentials
 from envsolve.index.workers import Once, Workers
+from envsolve.lock import Edit
 from envsolve.profile import GitSource
 from envsolve.target import Platform
 
@@ -269,6 +271,16 @@ class IndexClient:
             return {}
         return self._fact("uses", file, " ".join(sorted(modules)), dict[str, str], look)
 
+    def edits(self, file: File, rules: Collection[str]) -> list[Edit]:
+        def look() -> list[Edit]:
+            from envsolve.index.package_edits import edits_in
+
+            contents = self._contents(file)
+            with _PARSING:
+                return edits_in(contents, rules)
+
+        return self._fact("edits", file, " ".join(sorted(rules)), list[Edit], look)
+
     def git_release(self, source: GitSource, as_of: date) -> GitRelease:
         def look() -> GitRelease:
             from envsolve.index.git import read_release
@@ -280,6 +292,6 @@ class IndexClient:
 
 
 def _pypi_address() -> str:
-    from pypi_simple import PYPI_SIMPLE_ENDPOINT
+    from distlib.index import DEFAULT_INDEX  # pypi_simple has it too, and takes ten times as long to import
 
-    return PYPI_SIMPLE_ENDPOINT
+    return urljoin(str(DEFAULT_INDEX), "/simple/")

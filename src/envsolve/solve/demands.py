@@ -44,6 +44,7 @@ class Demand(Struct, frozen=True):
     extras: frozenset[str] = frozenset()
     # Set when it holds only beside a package, at that version or older.
     beside: tuple[str, str] | None = None
+    uses: str = ""  # the name that that package imports
 
     def admits(self, version: str) -> bool:
         return self.need.admits(version) if self.need else admits(self.specifier, version)

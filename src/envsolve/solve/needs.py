@@ -66,6 +66,10 @@ def _authors_require(profile: Profile, package: str, specifier: str) -> bool:
     )
 
 
+def covers(rule: str, path: str) -> bool:
+    return any(fnmatchcase(path, pattern) for pattern in migrations()[rule].covers)
+
+
 def _from_uses(profile: Profile) -> Iterator[Need]:
     rules_in: dict[str, set[str]] = {}
     for site in profile.sites:
@@ -80,15 +84,9 @@ def _from_uses(profile: Profile) -> Iterator[Need]:
             continue
         why = f"passes {use.keyword}= to {use.path}" if available.keyword else f"{verb} {available.name}"
         for origin in use.origins:
-            covering = (
-                rule
-                for rule in sorted(rules_in.get(origin.file, ()))
-                if any(
-                    fnmatchcase(name, pattern)
-                    for pattern in migrations()[rule].covers
-                    for name in (use.path, available.name)
-                )
-            )
+            here = sorted(rules_in.get(origin.file, ()))
+            covering = (rule for rule in here if covers(rule, use.path) or covers(rule, available.name))
+
             rule = next(covering, None)
             yield Need(
                 available.package,

@@ -182,6 +182,10 @@ def _for_rules(search: Search, outcome: Outcome) -> Iterator[Reason]:
         site = next(each for each in outcome.attempt.view.profile.sites if each.rule == rule)
         why = f"{site.origin} {migration.problem}. {migration.summary} {migration.caution}"
         yield Reason(rule, why.strip(), str(site.origin))
+    for demand, edits in search.package_edits(outcome):
+        for rule, edit in {each.rule: each for each in reversed(edits)}.items():
+            why = f"{demand.why}, so its installed copy is edited. {migrations()[rule].summary}"
+            yield Reason(rule, why, f"{edit.file}:{edit.line}")
 
 
 def reasons(
@@ -245,8 +249,9 @@ def warnings(search: Search, outcome: Outcome) -> Iterator[str]:
     for each in outcome.dropped:
         if each.demand.installs and each.demand.name not in chosen:
             yield f"{each.demand.why}, which is left out: {each.because}."
-        elif each.demand.beside and each.demand.beside[0] in chosen:
-            yield f"{each.demand.why}; that can't be had here."
+    for demand, edits in search.package_edits(outcome):
+        if not edits:
+            yield f"{demand.why}; that can't be had here."
     versions = {name: each.version for name, each in chosen.items()} | {
         "python": outcome.attempt.stack.python
     }

@@ -287,7 +287,9 @@ class Review:
             elif other and other is not candidate and other.released > candidate.released:
                 for path, specifier in self._dropped_by(other, module, paths):
                     why = f"{candidate} imports {path} ({uses[path]}), which needs {other.name} {specifier}"
-                    self._add(Demand(other.name, Firmness.INFERRED, "", why, specifier, beside=beside))
+                    self._add(
+                        Demand(other.name, Firmness.INFERRED, "", why, specifier, beside=beside, uses=path)
+                    )
 
     def _can_add(self, name: str) -> bool:
         """On the strength of a static reading, only what installs without a build."""

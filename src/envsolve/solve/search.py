@@ -12,7 +12,7 @@ from envsolve.errors import IndexUnreachable, NoEnvironment
 from envsolve.facts.migrations import migrations
 from envsolve.facts.packages import git_project, providers
 from envsolve.facts.torch_builds import TorchBuild
-from envsolve.lock import Lock, Options
+from envsolve.lock import Edit, Lock, Options
 from envsolve.profile import Profile
 from envsolve.solve import explain
 from envsolve.solve.choices import FAMILY, Choices, Leanings
@@ -20,7 +20,7 @@ from envsolve.solve.conflicts import Conflict
 from envsolve.solve.dating import era_of
 from envsolve.solve.demands import Demand, Firmness, Wanted, from_need, wanted_by
 from envsolve.solve.interpreter import interpreter_for
-from envsolve.solve.needs import Need, doubtful, unmet
+from envsolve.solve.needs import Need, covers, doubtful, unmet
 from envsolve.solve.provider import Provider, Resolution
 from envsolve.solve.ranking import Cost, Ranking
 from envsolve.solve.relax import Dropped, first_cut, resolve_giving_way
@@ -30,7 +30,7 @@ from envsolve.solve.sources import CondaIndex, PackageIndex
 from envsolve.solve.stacks import Evidence, Judge, Stack, View
 from envsolve.solve.toolchain import Compilers
 from envsolve.solve.torch_family import TorchFamily, source_of
-from envsolve.solve.versions import series, without_local
+from envsolve.solve.versions import admits, series, version_of, without_local
 from envsolve.target import Target
 
 MOST_ATTEMPTS = 10
@@ -285,6 +285,22 @@ class Search:
         raise explain.no_resolution(
             self.judge, attempt.choices, attempt.demands, [*unmet_somewhere.values()], conflict, tried
         )
+
+    def package_edits(self, outcome: Outcome) -> Iterator[tuple[Demand, list[Edit]]]:
+        """For each name that a locked package imports and can't be given, the edits that mend it, if any."""
+        chosen = outcome.resolution.chosen
+        for demand in (each.demand for each in outcome.dropped):
+            name, newest = demand.beside or ("", "")
+            package, other = chosen.get(name), chosen.get(demand.name)
+            if not (package and package.offer) or version_of(package.version) > version_of(newest):
+                continue
+            rules = [
+                rule.id
+                for rule in migrations().values()
+                if other and rule.package == other.name and not rule.requires and covers(rule.id, demand.uses)
+                if self.request.options.edits and admits(rule.needed_when, other.version)
+            ]
+            yield demand, self.shelf.index.edits(package.offer.file, rules) if rules else []
 
     def _provide_for_edits(self, outcome: Outcome) -> bool:
         """An edit that only the resolution called for may need packages of its own."""

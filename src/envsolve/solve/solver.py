@@ -52,6 +52,7 @@ def solve(
         packages=tuple(packages),
         conda=tuple(layer),
         edits=edits_for(view.profile, outcome.rules),
+        package_edits=tuple(sorted({edit for _, edits in search.package_edits(outcome) for edit in edits})),
         extensions=tuple(view.extensions),
         package_roots=_package_roots(request, outcome),
         imports=tuple(sorted(present)),

@@ -5,7 +5,7 @@ from datetime import date
 from typing import Protocol
 
 from envsolve.index.records import File, GitRelease, Metadata, Release
-from envsolve.lock import CondaPackage
+from envsolve.lock import CondaPackage, Edit
 from envsolve.profile import GitSource
 
 
@@ -33,6 +33,9 @@ class PackageIndex(Protocol):
 
     def import_time_uses(self, file: File, modules: Collection[str]) -> dict[str, str]:
         """Names from other packages that importing these modules needs, each with its file and line."""
+
+    def edits(self, file: File, rules: Collection[str]) -> list[Edit]:
+        """Where these migrations can safely rewrite the package's own files."""
 
     def git_release(self, source: GitSource, as_of: date) -> GitRelease: ...
 

@@ -117,3 +117,19 @@ a package's undeclared import is locked:
     kornia: {"0.4": {date: 2020-08-01, requires: [torch], files: {kornia/__init__.py: "import packaging"}}}
     packaging: {"20.9": 2021-01-29}
   expect: {packaging: "20.9"}
+
+a package that no version can save is edited where it is installed:
+  repo: &asserted {train.py: "import torch, timm\nassert timm.__version__ == '0.3.2'\n"}
+  index: &old_timm
+    timm:
+      0.3.2: {date: 2020-12-01, requires: [torch], files: {timm/__init__.py: "from torch._six import container_abcs\n"}}
+      0.4.5: {date: 2021-03-08, requires: [torch]}
+  expect: {timm: 0.3.2, package_edits: ["timm/__init__.py:1 torch-six-abcs"]}
+  says: [its installed copy is edited]
+
+unless edits are refused:
+  repo: *asserted
+  index: *old_timm
+  options: {edits: false}
+  expect: {timm: 0.3.2, package_edits: []}
+  says: [that can't be had here]
