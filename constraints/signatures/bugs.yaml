@@ -16,6 +16,7 @@
     - (?:WinError 1455\]|paging file is too small)
     - (?:No space left on device|Too many open files|received 0 items of ancdata)
     - (?<![^\n])Killed[ \t]*(?:\n|$)
+    - '(?:_ArrayMemoryError|std::bad_alloc|exitcode ?: -9\b|Signal 9 \(SIGKILL\))'
   why: The machine ran out of memory, disk or file handles.
   fix: Use fewer DataLoader workers or a smaller batch (MAX_JOBS=1 for a build), and check `free -h`, `df -h` and `ulimit -n`.
   source: https://github.com/open-mmlab/mmrotate/issues/501
@@ -26,6 +27,7 @@
     - killed by signal. Bus error
     - (?:out of|insufficient) shared memory
     - unable to write to file </torch_
+    - unable to (?:open shared memory object|mmap \d+ bytes from file </torch_|allocate shared memory)
   why: The DataLoader's workers ran out of shared memory, of which Docker gives 64 MB by default.
   fix: Start the container with `--shm-size=8g` or `--ipc=host`, or set num_workers=0.
   source: https://github.com/fastai/docker-containers/issues/21
@@ -44,6 +46,7 @@
   patterns:
     - illegal (?:memory access|instruction) was encountered
     - (?:misaligned address|unspecified launch failure|invalid configuration argument|launch timed out)
+    - (?:too many resources requested for launch|illegal address)
   why: A kernel faulted. CUDA reports this late, so the traceback usually names an innocent later call.
   fix: Run again with CUDA_LAUNCH_BLOCKING=1, or under compute-sanitizer, and check the shapes, devices and indices that the faulting call gets.
   source: https://github.com/NVIDIA/vid2vid/issues/19
@@ -77,6 +80,8 @@
     - (?:doesn't match the broadcast shape|all the input arrays? (?:must have|dimensions)|must have the same shape)
     - (?:Output size is too small|number of dims don't match|inconsistent tensor size|must be divisible by)
     - (?:should contain \d+ elements not|Trying to resize storage that is not resizable)
+    - (?:must be equal to input_size|Expected hidden(?:\[\d\])? size|selected index k out of range|should be defined either for all)
+    - (?:shape mismatch|do not broadcast with|Expected size for first two dimensions|Given normalized_shape)
   why: Two tensors' shapes don't fit together.
   fix: Print the shapes at the last frame of your own code, and compare the input size and configuration with what the model expects.
   source: https://github.com/nv-tlabs/datasetGAN_release/issues/49
@@ -90,7 +95,8 @@
     - can't convert (?:cuda.\d|CUDA) (?:device type )?tensor to numpy
     - (?:cpu\w*|slow_conv\w*|addmm_impl\w*|LayerNormKernelImpl)' not implemented for 'Half'
     - not implemented for '(?:Int|Long|Float|Double|Byte|Bool)'
-    - invalid device ordinal
+    - (?<!cudaErrorInvalidDevice:\s)invalid device ordinal
+    - Expected tensor for argument [^\n]{0,40}to have (?:one of the following )?scalar type
   why: Tensors of different devices or types met, or the code asked for a card that isn't there.
   fix: Print `.device` and `.dtype` of the operands at the last frame of your own code, and move or cast one with `.to(...)`.
   source: https://github.com/asahi417/lmppl/pull/12
@@ -112,6 +118,7 @@
     - PytorchStreamReader failed reading (?:file|zip archive. (?:invalid header|not a ZIP))
     - (?:invalid load key|pickle data was truncated|Ran out of input|unexpected EOF, expected \d+ more bytes)
     - (?:Error while deserializing header|BadZipFile|storage has wrong size|invalid hash value|Invalid magic number)
+    - (?:file signature not found|truncated file. eof|Compressed file ended before|Not a gzipped file)
   why: The file is cut short or isn't a checkpoint, as with a broken download, an HTML page or a Git LFS pointer.
   fix: Compare its size and hash with the published ones, look at `head -c 200 FILE`, and download it again.
   source: https://github.com/CompVis/stable-diffusion/issues/93
@@ -136,18 +143,6 @@
   why: The message describes a fault in how the program uses autograd, processes or its data.
   fix: Follow the message at the last frame of your own code. `torch.autograd.set_detect_anomaly(True)` and num_workers=0 give a more exact traceback.
   source: https://github.com/synsense/sinabs/issues/5
-- id: missing-data
-  cause: not-environment
-  rank: 1
-  patterns:
-    - (?:FileNotFoundError|IsADirectoryError|NotADirectoryError|PermissionError|UnidentifiedImageError|KeyError|IndexError|ZeroDivisionError|UnboundLocalError|JSONDecodeError)\b:?
-    - (?:NoneType' object is not|image file is truncated|!_?s(?:rc|size)\.empty\(\))
-    - DataLoader worker \(pid[^)]*\) exited unexpectedly
-    - (?:too many|not enough) values to unpack
-    - forward\(\) (?:missing \d|takes \d)
-  why: This is an ordinary error in the program or its data, such as a wrong path, an unreadable image or a missing key.
-  fix: Look at the values in the last frame of your own code, with num_workers=0 if it is in a DataLoader.
-  source: https://github.com/xingyizhou/CenterNet/issues/459
 - id: empty-sample
   cause: not-environment
   rank: 3
@@ -160,3 +155,15 @@
   why: A sample, a batch or the whole data set is empty, as with an image that has no annotations or a wrong data path.
   fix: Print the data set's length and the failing sample with num_workers=0, then mend the path or filter such samples out.
   source: https://github.com/facebookresearch/maskrcnn-benchmark/issues/459
+- id: missing-data
+  cause: not-environment
+  rank: 1
+  patterns:
+    - (?:FileNotFoundError|IsADirectoryError|NotADirectoryError|PermissionError|UnidentifiedImageError|KeyError|IndexError|ZeroDivisionError|UnboundLocalError|JSONDecodeError)\b:?
+    - (?:NoneType' object is not|image file is truncated|!_?s(?:rc|size)\.empty\(\))
+    - DataLoader worker \(pid[^)]*\) exited unexpectedly
+    - (?:too many|not enough) values to unpack
+    - forward\(\) (?:missing \d|takes \d)
+  why: This is an ordinary error in the program or its data, such as a wrong path, an unreadable image or a missing key.
+  fix: Look at the values in the last frame of your own code, with num_workers=0 if it is in a DataLoader.
+  source: https://github.com/xingyizhou/CenterNet/issues/459

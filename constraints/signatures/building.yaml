@@ -8,6 +8,9 @@
     - (?:system|nvcc) CUDA (?:\(?[\d.]+\)? )?(?:version )?.{0,30}(?:mismatch|does not match).{0,30}torch
     - CUDA (?:compiler and CUDA toolkit headers are incompatible|versions? mismatch)
     - FindCUDA says CUDA version is .{0,200}but the CUDA headers say
+    - (?:Error|Exception)[^\n]{0,60}(?:nvcc|toolkit)[^\n]{0,60}torch[^\n]{0,60}(?:differ|mismatch|not match|not the same|inconsistent)
+    - version of (?:CUB|Thrust) in your include path is not compatible
+    - nvlink (?:fatal|error)[^\n]{0,200}newer than toolkit
   why: Extensions must be compiled with torch's own CUDA{cuda_pair}.
   fix: "{install_nvcc} {torch_for_nvcc}"
   source: https://github.com/NVIDIA/apex/issues/955
@@ -19,6 +22,9 @@
     - is only supported on CUDA [\d.]+ and above
     - Unsupported \.version [\d.]+; current version is
     - identifier '(?-i:cuda(?:Graph|Stream|Mem|Malloc|Launch))\w+' is undefined
+    - nvcc fatal :? Unknown option
+    - (?:CUDA [\d.]+\+? (?:or (?:higher|above|later|newer) )?is required to (?:build|compile)|requires CUDA (?:>= )?[\d.]+ or (?:higher|above|later|newer))
+    - identifier '(?-i:cu(?:sparse|blas|solver)\w+|CU(?:SPARSE|BLAS|DA)_\w+)' is undefined
   why: The nvcc on PATH is older than the CUDA that torch and this extension expect{cuda_pair}.
   fix: "{install_nvcc}"
   source: https://github.com/pytorch/pytorch/issues/32135
@@ -31,6 +37,9 @@
     - Unknown CUDA arch \((?P<arch>\d+\.\d)
     - Unknown CUDA Architecture Name (?P<arch>\d+\.\d)
     - CUDA [\d.]+ or higher is required for (?:GPUs with )?compute capability (?P<arch>\d+\.\d)
+    - Unsupported gpu architecture '(?:compute_)?(?:native|all)
+    - nvcc (?:fatal :? Unknown arch name 'sm_|does not support compute capability )(?P<arch>\d+\.?\d)
+    - Unsupported CUDA architecture \((?P<arch>\d+\.\d)
   why: The build asks for an architecture that this CUDA doesn't know.
   fix: "{install_nvcc}"
   source: https://github.com/erikwijmans/Pointnet2_PyTorch/issues/91
@@ -52,15 +61,19 @@
     - Permission denied. 'nvcc'
     - CUDA_PATH is not set
     - (?:Cannot find ptxas|libNVVM cannot be found)
+    - (?:CUDA [\w ]{1,12} path could not be located|KeyError. 'CUDA_?(?:HOME|PATH)'|'which', 'nvcc'\]' returned non-zero)
+    - (?:Could not|Failed to|Cannot|Unable to) (?:find|locate) (?:the )?(?:CUDA_HOME|CUDA (?:\(missing|headers|compiler|libraries)|nvToolsExt)
+    - (?:CMAKE_CUDA_COMPILER not set|CMAKE_CUDA_COMPILER-NOTFOUND|No CUDA toolkit found)
   why: Compiling CUDA code needs nvcc, and none was found. The CUDA that comes with torch is only a runtime.
   fix: "{install_nvcc}"
   source: https://github.com/sshaoshuai/PointRCNN/issues/34
 - id: toolkit-incomplete
   cause: cuda-toolkit-missing
   patterns:
-    - \b(?P<file>(?:cuda(?:_(?:runtime|fp|bf|profiler|device|gl)\w*)?|cublas\w*|cusparse\w*|cusolver\w*|curand\w*|cufft\w*|cudnn\w*|nvrtc|nccl|nvToolsExt|crt/host_\w+|thrust/[\w/]+|cub/[\w/]+)\.(?:h|cuh)|nv/target|cuda/std/\w+)'?:? (?:No such file|file not found|没有那个文件)
-    - cannot (?:find|open (?:input )?file) '?(?P<file>-lcu(?:dart|blas|rand|sparse|solver|dnn)\w*|-lnvrtc|cu(?:dart|blas)\w*\.lib)
+    - \b(?P<file>(?:cuda(?:_(?:runtime|fp|bf|profiler|device|gl)\w*)?|cublas\w*|cusparse\w*|cusolver\w*|curand\w*|cufft\w*|cudnn\w*|nvrtc|nccl|nvToolsExt|driver_types|cooperative_groups|vector_types|device_launch_parameters|mma|cuComplex|nvml|crt/host_\w+|thrust/[\w/]+|cub/[\w/]+)\.(?:h|cuh)|nv/target|cuda/std/\w+)'?:? (?:No such file|file not found|没有那个文件)
+    - cannot (?:find|open (?:input )?file) '?(?P<file>-lcu(?:da\b|dart|blas|rand|sparse|solver|dnn)\w*|-lnvrtc|cu(?:dart|blas)\w*\.lib)
     - \b(?P<file>cicc|ptxas|cudafe\+\+). (?:command )?not found
+    - cannot open source file '(?P<file>cu(?:da|blas|sparse|solver|rand|dnn)\w*\.h)
   why: The compiler can't find {file}, so only part of a CUDA toolkit is installed or CUDA_HOME points elsewhere.
   fix: "{install_nvcc}"
   source: https://github.com/Dao-AILab/flash-attention/issues/157
@@ -78,6 +91,8 @@
     - pybind11/[\w/]*cast\.h.{0,400}?error. expected template-name before
     - \b__T\d+' was not declared in this scope
     - member 'torch::jit::[\w:<>]+' may not be initialized
+    - /usr/include/[\w/+-]+\.h\(\d+\). error
+    - of the host compiler \([^)]*\) is not supported
   why: This gcc is too new for this nvcc, which can't parse its headers.
   fix: "{install_gcc}"
   source: https://github.com/lab4d-org/lab4d/issues/10
@@ -90,6 +105,9 @@
     - fatal error. (?:filesystem|string_view|optional|variant):? No such file
     - (?:GCC|g\+\+) (?:version )?(?:must be at least|>= [\d.]+ is required)
     - internal compiler error. (?!Killed)
+    - (?:gcc|g\+\+|c\+\+|cc1\w*|clang). error. (?:unrecognized command.line|unsupported) option
+    - (?:requires compiler and library support for the ISO C\+\+|only allowed in C99 mode)
+    - (?:requires?|need) (?:at least )?(?:GCC|g\+\+) (?:version )?(?:>= )?\d
   why: This gcc is too old, or too faulty, for torch's headers.
   fix: "{install_gcc}"
   source: https://github.com/teboli/CPCR/issues/2
@@ -99,6 +117,7 @@
   as_warning: 1
   patterns:
     - Your compiler \([^)]*\) may be ABI-incompatible with PyTorch
+    - Your compiler \([^)]*\) is not compatible with the compiler Pytorch was built with
   why: torch warns that this compiler is too old to share its C++ ABI.
   fix: "{install_gcc}"
   source: https://github.com/teboli/CPCR/issues/2
@@ -114,6 +133,9 @@
     - Failed to preprocess host compiler properties
     - fatal error. crypt\.h. No such file
     - compiler_compat/ld. (?:cannot find|unable to initialize|[^\n]*unknown type)
+    - No such file or directory. '[\w/.-]*[/-](?:gcc|g\+\+|c\+\+|cc)'(?![\w/.])
+    - fatal error. '?(?:stdlib\.h|stdio\.h|limits\.h|omp\.h|assert\.h|cstddef|cstdlib|iostream|vector|cmath)'?:? (?:No such file|file not found)
+    - (?:invalid active developer path|compiler cannot create executables|is not able to compile a simple test program)
   why: No complete C++ compiler was found.
   fix: "{install_gcc}"
   source: https://github.com/pytorch/vision/issues/8540
@@ -127,6 +149,9 @@
     - (?:Error checking compiler version for|Compiler:) cl\b
     - Could not (?:find|locate) (?:a supported )?(?:MSVC|Microsoft Visual C\+\+|Visual Studio)
     - (?:Unable to find vcvarsall|command 'cl(?:\.exe)?' failed. None)
+    - \bcl(?:\.exe)?' is not recognized as an internal
+    - Cannot open include file. '(?:corecrt|io|basetsd|stddef|stdio|crtdefs|windows|assert)\.h
+    - (?:cannot run 'rc\.exe|Host compiler targets unsupported OS)
   why: The build needs Microsoft's C++ compiler, cl.exe, which isn't on PATH.
   fix: Install the Visual Studio Build Tools with the C++ workload, and build from the x64 Native Tools prompt with DISTUTILS_USE_SDK=1.
   source: https://github.com/tczhangzhi/pytorch-parallel/issues/3
@@ -136,6 +161,7 @@
     - unsupported Microsoft Visual Studio version
     - STL100\d. Unexpected compiler version
     - cudafe\+\+' died with status 0xC0000005
+    - /MSVC/[\d.]+/include/[\w/.]+\(\d+\). error
   why: This Visual Studio toolset is outside the range that this nvcc accepts.
   fix: Add an older MSVC toolset in the Visual Studio Installer and select it (`vcvars64.bat -vcvars_ver=14.29`), or move torch and nvcc to a newer CUDA.
   source: https://github.com/TencentARC/BrushEdit/issues/17
@@ -153,7 +179,7 @@
   as_warning: 2
   owner: torch
   patterns:
-    - /(?:lib|_)?(?P<package>torch(?:vision|audio|text))[\w/.-]*. undefined symbol. (?P<symbol>\w+)
+    - (?:/|\b)(?:lib|_)?(?P<package>torch(?:vision|audio|text))[\w/.-]*. undefined symbol. (?P<symbol>\w+)
   why: "{package} was built for another torch: it needs {symbol}, which this one lacks."
   fix: "{install_companions}"
   source: https://github.com/pytorch/audio/issues/3335
@@ -171,8 +197,8 @@
   owner: torch
   as_warning: 2
   patterns: &undefined
-    - undefined symbol:? '?(?P<symbol>[\w:]+)
-    - Symbol not found:? \(?(?P<symbol>\w+)
+    - undefined symbol(?!s):? '?(?P<symbol>[\w:]+)
+    - '(?<!named\s)Symbol not found(?: in flat namespace)?:? \(?''(?P<symbol>\w+)'
     - entry point (?P<symbol>\?[\w?@$]+)
   why: The missing symbol, {symbol}, is torch's own, so the extension was built against another torch version or C++ ABI.
   fix: &rebuild "Rebuild it against this torch: delete its build/ folder and .so files, then `pip install --force-reinstall --no-deps --no-cache-dir --no-build-isolation` it. Or install its wheel for exactly {torch}. Import torch before it."
@@ -229,6 +255,11 @@
     - xFormers can't load C\+\+/CUDA extensions
     - xFormers wasn't built? with CUDA support.{0,400}xFormers was built for
     - referenced unknown base type 'torch
+    - Could not load this library. [^\n]{0,200}(?:torch_\w+|pyg)
+    - 'No such operator (?!aten|torchvision|torchaudio|image|quantized)\w+::'
+    - _OpNamespace' '(?!aten|torchvision|torchaudio|image|quantized|prims?\b)\w+' object has no attribute
+    - Expected PyTorch version [\d.]+ but found
+    - (?:was|were) (?:built|compiled) (?:with|for|against) (?:a different|another) (?:version of )?(?:Py)?torch
   unless: from torch\._C import|torch/lib/\w+\.dll
   why: The extension was built for another torch or CUDA than the one installed, or was imported before torch.
   fix: *rebuild
@@ -247,7 +278,7 @@
   cause: extension-built-without-cuda
   as_warning: 2
   patterns:
-    - (?<!Torch\s)(?:not|wasn't|isn't) (?:compiled|built?) with (?:GPU|CUDA)(?! enabled)
+    - (?<!Torch\s)(?:not|wasn't|isn't) (?:compiled|buil[td]) with (?:GPU|CUDA)(?! enabled)
     - compiled without (?:GPU|CUDA) support
     - implementation for device cuda.\d+ not found
     - Failed to load custom C\+\+ ops
@@ -258,6 +289,12 @@
     - (?:compiled with CPU_ONLY|CUDA kernels? (?:was|were) not (?:built|compiled))
     - libbitsandbytes_cpu\.so. undefined symbol
     - (?:Please compile|You need to compile) \w+ CUDA op
+    - (?:built without (?:GPU|CUDA)|CPU.ONLY build|No CUDA version supported)
+    - (?:CUDA|C\+\+) (?:extensions?|ops|kernels?) (?:is |are )?not (?:installed|available|compiled|built)
+    - requires? (?:the )?cuda extensions?
+    - NoneType' object has no attribute '\w+_(?:forward|backward|fwd|bwd|cuda)\w*'
+    - module '(?!torch\.)[\w.]*(?:\._C|\._ext|_cuda)' has no attribute
+    - (?:Not implemented on the GPU|built with(?:out| no) CUDA support)
   why: The extension was built without its CUDA sources, as happens when no GPU, nvcc or CUDA torch is visible to the build.
   fix: *force-cuda
   source: https://github.com/facebookresearch/maskrcnn-benchmark/issues/46
@@ -265,7 +302,7 @@
   cause: extension-built-without-cuda
   rank: 3
   patterns:
-    - No module named '(?!torch\.)(?P<module>(?:[\w.]+\.)?(?:_C|_ext|\w+_cuda|\w+_ext|amp_C))'
+    - No module named '(?!torch\.)(?P<module>(?:[\w.]+\.)?(?:_C|_ext|\w+_(?:cuda|ext|gpu|cpp)|\w+_cuda_\w+|amp_C|MultiScale\w+|[cg]pu_nms|cython_\w+))'
     - cannot import name '(?P<module>_C|_ext|\w+_cuda|\w+_ext)'(?! from 'torch')
   why: "{module} is a compiled extension that was never built, or was installed in a variant without its operators."
   fix: *force-cuda
@@ -294,6 +331,24 @@
   patterns:
     - (?:has no member|error:) '(?:std::)?u?int(?:ptr|\d+)_t' (?:in namespace|is not a member|does not name|was not declared|has not been)
     - (?:namespace 'std' has no member|identifier) 'u?int(?:ptr|\d+)_t'
-  why: The code relies on <cstdint> being included for it, which gcc 13 stopped doing.
-  fix: Add `#include <cstdint>` to the file that the message names, or `conda install -c conda-forge gxx_linux-64=12`.
+    - (?:numeric_limits|runtime_error|optional|size_t)' (?:is not a member of|in namespace) 'std
+    - identifier 'FLT_MAX' is undefined
+  why: The code relies on a standard header being included for it, which later compilers stopped doing.
+  fix: Include the header (<cstdint>, <limits>, <cfloat> or <stdexcept>) in the file that the message names, or `conda install -c conda-forge gxx_linux-64=12`.
   source: https://github.com/graphdeco-inria/gaussian-splatting/issues/788
+- id: nvcc-newer-than-code
+  cause: nvcc-torch-mismatch
+  rank: 3
+  patterns:
+    - (?:texture is not a template|namespace 'thrust' has no member)
+    - identifier '(?:cudaBindTexture\w*|cudaUnbindTexture|__shfl(?:_down|_up|_xor)?)' is undefined
+  why: The extension uses a part of CUDA that this nvcc has dropped, so nvcc is later than the CUDA of the code and its torch{cuda_pair}.
+  fix: "{install_nvcc} {lock}"
+  source: https://github.com/warpem/warp/issues/50
+- id: gcc-flags-on-msvc
+  cause: host-compiler
+  patterns:
+    - D8021 :? invalid numeric argument
+  why: The build passes gcc's flags to Microsoft's compiler.
+  fix: Take the -W flags out of `extra_compile_args` in its setup.py, or build under WSL.
+  source: https://github.com/uvavision/Text2Scene/issues/12

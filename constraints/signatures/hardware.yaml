@@ -25,6 +25,10 @@
     - (?:LAUNCH|CUDA_ERROR)_INVALID_PTX
     - a PTX JIT compilation failed
     - isn't compiled for your GPU
+    - (?:cuda runtime error \((?:209|48)\)|named symbol not found)
+    - (?:Error|Exception)[^\n]{0,30}(?:Unsupported|Unknown) (?:GPU|CUDA (?:device|architecture)|compute capability|SM)\b(?! architecture '(?:compute|sm))
+    - GPU with CUDA capability (?P<arch>\d+[.\s]\d) is not supported
+    - LLVM ERROR. Cannot select. intrinsic %llvm\.nvvm
   why: The code that was launched has no kernels for {gpu}.
   fix: "{install_torch}"
   source: https://github.com/the-full-stack/fsdl-text-recognizer-2021-labs/issues/12
@@ -38,6 +42,7 @@
     - requires CUDA_VERSION >= \d+ (?:for|to work)
     - computeCapability not supported
     - requires device with capability <=? \(\d+, \d+\) but your GPU has capability \(\d+, \d+\) \(too new\)
+    - GPU, which is not yet supported in this version
   why: The CUDA that came with this torch is older than {gpu}, so it can't compile kernels for it at run time.
   fix: "{install_torch}"
   source: https://github.com/sczhou/CodeFormer/issues/167
@@ -50,6 +55,8 @@
     - cuda runtime error \(11\) :? invalid argument
     - THCGeneral.cpp line=\d+ error=11
     - CUFFT_INTERNAL_ERROR
+    - CUDNN_STATUS_SUCCESS
+    - when calling 'cusolverDnCreate
   why: This is how CUDA's libraries fail on a card that is newer than they are, such as CUDA 9 on Turing or cuFFT 11.7 on Ada.
   fix: "{install_torch}"
   source: https://github.com/pytorch/pytorch/issues/13038
@@ -59,6 +66,7 @@
   patterns:
     - no longer supports this GPU because it is too old
     - cuDNN version \d+ is not compatible with devices with SM <
+    - The minimum cuda capability (?:supported by this library|that we support) is
   why: This torch build has dropped the kernels for {gpu}.
   fix: "{install_torch}"
   source: https://github.com/pytorch/pytorch/issues/16712
@@ -84,6 +92,11 @@
     - (?:cuda )?compute capability[^\n]{0,40}(?:is too low|not supported|too old)
     - cutlass[FB]. no kernel found to launch
     - identifier '__nv_bfloat16\w*' is undefined
+    - (?:requires?|only supported (?:on|for)|only supports?) (?:an? )?(?:NVIDIA )?(?:sm_?\d\d|[AH]100\b|Ampere|Hopper|Volta|Turing|tensor cores)
+    - (?:bf16|bfloat16|fp8|fp16|float16|half precision) is not supported (?:on|by) (?:this|your|the current) (?:GPU|device|hardware)
+    - do(?:es)? not support efficient (?:b?float16|int8)
+    - out of resource. shared memory, Required
+    - (?:GPU|graphics card|device) (?:architecture )?is too old
   why: The code uses a feature (FlashAttention, bfloat16, fp8 or Triton) that {gpu} lacks in hardware. No version of torch adds it.
   fix: Turn the feature off (ordinary attention, float16 or float32, no torch.compile), or use a newer card.
   source: https://github.com/karpathy/nanoGPT/issues/157
@@ -99,15 +112,21 @@
     - (?:unsatisfied condition:) cuda >= (?P<cuda>\d+\.\d)
     - was built for NVIDIA Driver Release \d+
     - \b(?:undefined symbol:|Can't find) (?-i:cu[A-Z]|nvml[A-Z])\w+
+    - '(?:cuda runtime error \(35\)|\berror=35\b|CUDA (?:error|failure)(?: code)?:? 35\b)'
+    - driver (?:version )?(?:\(?[\d.]+\)? )?is (?:too old|outdated|out of date|older than)
+    - minimum required (?:Nvidia )?driver
+    - requires? (?:a newer|NVIDIA) driver
   why: The NVIDIA driver is older than the CUDA that the program brings.
   fix: "{update_driver}"
   source: https://github.com/pytorch/pytorch/issues/10971
 - id: ptx-newer-than-driver
   cause: driver-too-old
+  rank: 5
   patterns:
     - PTX was compiled with an unsupported toolchain
     - (?:cudaErrorUnsupportedPtxVersion|CUDA_ERROR_UNSUPPORTED_PTX_VERSION)
     - device kernel image is invalid
+    - (?:cuLinkAddData|cuModuleLoad\w*).{0,200}?Unsupported \.version
   why: The driver has to compile PTX, or load a kernel, that a newer CUDA wrote. Minor-version compatibility doesn't cover that.
   fix: Install a driver for which nvidia-smi shows at least the CUDA that built the code, or rebuild with an older nvcc and {arch_list}.
   source: https://github.com/BachiLi/diffvg/issues/84
@@ -149,6 +168,8 @@
     - Tried to instantiate dummy base class (?:Stream|Event|CUDAGraph|_Cuda\w+)
     - Could not run 'aten::(?:empty|_copy|to)[\w.]*' with arguments from the 'CUDA' backend
     - PyTorch is not linked with support for cuda devices
+    - torch\._C' has no attribute '(?:_scatter|_gather|_broadcast\w*|_nccl_\w+|_Cuda\w+|Cuda\w+Base)\b
+    - Device type CUDA is not supported for torch\.Generator
   why: The installed torch is a CPU-only build. PyPI's Windows wheels are, and conda can swap one in unasked.
   fix: "{install_torch}"
   source: https://github.com/pytorch/pytorch/issues/11430
@@ -176,6 +197,12 @@
     - (?:Error|Exception). No GPU (?:found|available|detected)
     - Cannot access accelerator device when none is available
     - parse\(torch\.version\.cuda\).{0,600}?expected string or bytes-like
+    - (?:But your machine only has. \[\]|CUDAAccelerator' can not run on your system|No GPUs available|no GPUs found)
+    - assert \(?torch\.cuda\.is_available\(\)[^\n]{0,200}[\s^~]*AssertionError
+    - torch\.cuda\.is_available\(\)\)?(?::|=|returns|is)? False
+    - can only be used on CUDA (?:or NPU )?devices
+    - '(?:Error|Exception)[^\n]{0,60}(?:CUDA unavailable|(?:GPU|CUDA)(?: device| support)? is required|requires? (?:a )?(?:CUDA|GPU)(?: device)?[.!]?(?:\n|$))'
+    - Distributed package doesn't have NCCL built in
   why: torch can't use CUDA here, most often because it is a CPU-only build (`torch.version.cuda` is then None).
   fix: "{install_torch}"
   source: https://github.com/junyanz/pytorch-CycleGAN-and-pix2pix/issues/699
@@ -193,7 +220,31 @@
   cause: gpu-too-new
   reason: cuda-failure
   patterns:
-    - (?:CUDA error|cuda runtime error|cudaCheckError|CUDA kernel failed|cuDNN error)(?![^\n]{0,40}(?:out of memory|assert))
+    - (?:CUDA error|cuda runtime error|cudaCheckError|CUDA kernel failed|cu(?:DNN|solver|FFT|rand) error|cudaError[A-Z]|GEMM launch failed)(?![^\n]{0,40}(?:out of memory|assert))
   why: The build, the card and the driver don't fit together.
   fix: "{install_torch}"
   source: https://github.com/pytorch/pytorch/issues/29795
+- id: gpu-work-on-cpu-torch
+  cause: cpu-only-build
+  reason: cpu-torch
+  rank: 5
+  as_warning: 2
+  patterns:
+    - (?:CUDA_HOME environment variable is not set|CUDA is not available|No CUDA runtime is found)
+    - not implemented for 'Half'
+    - lib(?:cudart|torch_cuda\w*|c10_cuda)\.so[\d.]*:? cannot open
+  why: "{torch} is a CPU-only build, so torch neither uses the card nor looks for a toolkit."
+  fix: "{install_torch}"
+  source: https://github.com/open-mmlab/PIA/issues/30
+- id: feature-fails-on-old-card
+  cause: gpu-too-old
+  cards: <8.0
+  rank: 6
+  patterns:
+    - (?:CUBLAS_STATUS_NOT_SUPPORTED.{0,300}?CUDA_R_16BF|not implemented for N3c108BFloat16)
+    - (?:No available kernel|cublasLt ran into an error|Triton Error \[CUDA\]. device kernel image is invalid)
+    - (?:LLVM ERROR. Cannot select|Unsupported conversion from b?f16)
+    - FlashAttention only supports
+  why: The code uses bfloat16, 8-bit or fused kernels that need a newer architecture than {gpu}.
+  fix: Turn the feature off (ordinary attention, float16 or float32, no torch.compile), or use a newer card.
+  source: https://github.com/InternRobotics/PointLLM/issues/47

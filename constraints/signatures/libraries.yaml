@@ -32,6 +32,7 @@
     - cuDNN version (?:incompatibility|mismatch)
     - (?:Could not|Unable to) load (?:library|any of) \{?(?:lib)?cudnn
     - CUDNN_STATUS_SUBLIBRARY_(?:VERSION_MISMATCH|LOADING_FAILED)
+    - \blibtorch_cuda\w*\.so. undefined symbol. (?-i:_*(?:cu[a-z]|nv[A-Z]|nccl))\w+
   why: Another copy of a CUDA library was loaded in place of the one that came with torch.
   fix: "`unset LD_LIBRARY_PATH`, or take the system's CUDA and cuDNN folders out of it (out of PATH on Windows)."
   source: https://github.com/pytorch/pytorch/issues/111469
@@ -59,6 +60,7 @@
     - MKL_THREADING_LAYER=INTEL is incompatible with libgomp
     - Intel (?:one)?MKL FATAL ERROR. Cannot load
     - cannot allocate memory in static TLS block
+    - cannot load any more object with static TLS
   why: Two packages each brought their own OpenMP or MKL runtime.
   fix: Install numpy and torch from one source, both pip or both conda. {lock}
   source: https://github.com/meta-pytorch/csprng/issues/115
@@ -78,7 +80,7 @@
     - \b(?P<library>lib[\w+.-]+\.so[\d.]*):? cannot open shared object
     - (?:Could not (?:load library|locate)|Library not loaded:) (?P<library>[\w@/.+-]+)
     - \b(?P<library>lib[\w.+-]+\.so[\d.]*|\w+\.dll) (?:is )?not found
-    - fatal error. (?P<library>Python\.h|(?:GL|EGL|X11|boost|Eigen|google)/[\w/.]+|(?:zlib|jpeglib|mpi|ffi)\.h). No such file
+    - fatal error. (?P<library>Python\.h|(?:GL|EGL|X11|boost|Eigen|google)/[\w/.]+|(?:zlib|jpeglib|png|mpi|ffi|cblas|portaudio|libaio|numa|sndfile)\.h). No such file
     - failed to open (?P<library>(?:lib)?nvrtc-builtins[\w.]*)
     - \b(?P<library>\w{1,60}_dri\.so):? cannot open shared object
   why: "{library} is missing from this system or from the search path."
@@ -99,11 +101,19 @@
     - (?:Couldn't|Could not|Unable to) (?:find|locate) (?:the )?(?P<library>[\w.-]+) (?:shared )?librar
     - only supports (?P<library>OpenSSL [\d.]+)
     - Couldn't find appropriate (?P<library>backend to handle uri)
+    - CMake Error.{0,200}?Could NOT find (?!CUDA|Torch)(?P<library>\w+) \(missing
+    - Package '?(?P<library>[\w.+-]+)'? was not found in the pkg-config
+    - Rebuild the library with Windows, (?P<library>GTK)
+    - (?:libGL error.[^\n]{0,40}failed to (?:open|load driver:)|no library called) '?(?P<library>[\w-]+)
+    - (?P<library>[\w.+-]{1,60}). (?:wrong ELF class|invalid ELF header)
+    - (?P<library>CUDA) Setup failed despite
+    - \b(?P<library>ffmpeg|ffprobe|sox|tesseract|java|cmake|swig)'?:? (?:is |was |command )?not (?:found|installed)
   why: Something that the program needs from the system ({library}) is missing, or in another version.
   fix: Install it with the system's package manager or from conda-forge. `envsolve doctor` lists the libraries that an environment can't find.
   source: https://github.com/marcusvlc/pytorch-on-rpi/issues/2
 - id: libtorch-cxx11-abi
   cause: libtorch-mismatch
+  as_warning: 1
   patterns:
     - 'undefined reference to ''(?:c10|at|torch|caffe2)::'
     - (?:libtorch|TORCH_|torch::).{0,4000}?undefined reference to '[\w:~]+\([^\n]{0,200}std::(?:string|__cxx11)
@@ -111,6 +121,8 @@
     - 'unresolved external symbol [^\n]{0,200}(?:c10|at|torch)::'
     - symbol lookup error. [^\n]{0,200}undefined symbol. _ZNK?(?:3c10|2at|5torch)
     - lib(?:torch|c10)\w*\.so. (?:undefined reference to|file not recognized|error adding symbols)
+    - 'Undefined symbols for architecture \w+. ''(?:c10|at|torch)::'
+    - ignoring file [^\n]{0,200}lib(?:torch|c10)
   unless: setup\.py|build_ext
   why: The program and libtorch disagree on the C++11 ABI, the platform or the torch version, so their symbols don't link.
   fix: Use the cxx11-ABI libtorch, and compile with its TORCH_CXX_FLAGS. {libtorch}
@@ -134,7 +146,7 @@
   cause: libtorch-mismatch
   rank: 6
   patterns:
-    - (?:terminate called|what\(\)|error loading the model).{0,600}?(?:supported version for reading|Arguments for call are not valid|Unknown builtin op|Unknown type name|Cannot find field|unsupported archive format|expected [\w)]+ but found|failed locating file|file not found|Unsupported value kind)
+    - (?:terminate called|what\(\)|error loading the model).{0,600}?(?:supported version for reading|Arguments for call are not valid|Unknown builtin op|Unknown type name|Cannot find field|unsupported archive format|expected [\w)]+ but found|failed locating file|file not found|Unsupported value kind|Legacy model format|kMaxSupportedFileFormatVersion)
     - torch::jit::(?:script::)?ErrorReport
   why: The model file wasn't written as TorchScript by a torch that this libtorch can read.
   fix: Export it with torch.jit.trace or script, and use the libtorch of that same version. {libtorch}
@@ -145,6 +157,7 @@
   patterns:
     - (?:terminate called|what\(\)).{0,300}?(?:not linked with support for cuda|without ATen_cuda|with arguments from the 'CUDA' backend)
     - error while loading shared libraries. lib(?:torch|c10)
+    - cannot proceed because (?:torch|c10)\w*\.dll
   why: The program runs with a libtorch that lacks CUDA or isn't the one it was built with, or the linker dropped torch_cuda as unused.
   fix: Link with `-Wl,--no-as-needed -ltorch_cuda`, and put that libtorch's lib/ on the library path. {libtorch}
   source: https://github.com/zdevito/ATen/issues/216

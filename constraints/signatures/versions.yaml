@@ -48,14 +48,19 @@
     - (?:You need C\+\+\d\d to compile PyTorch|C\+\+\d\d or later compatible compiler is required)
     - (?:class|namespace) '?(?:at|c10|torch)(?:::\w+)*' has no member
     - \bAT_(?:ERROR|ASSERTM?|WARN)'?:? (?:was not declared|is undefined)
+    - (?:struct|class) (?:at|c10|torch)::\w+' has no member
+    - 'no matching function for call to ''(?:at|c10|torch)::'
+    - is not a member of '(?:at|c10|torch)\b
   unless: too old version of GCC
   why: The extension was written for an older torch's C++ API or language standard.
   fix: Use `.scalar_type()` for `.type()`, ATen for THC, and drop old -std flags from setup.py. {lock}
   source: https://github.com/xiawj-hub/CTLIB/issues/21
 - id: newer-cxx-api
   cause: torch-too-old
+  rank: 5
   patterns:
     - \b(?:TORCH_CHECK|TORCH_LIBRARY\w*|C10_CUDA_\w+|AT_DISPATCH_\w+)'?:? (?:was not declared|is undefined)
+    - '(?:has no member(?: named)?|identifier) ''(?:const_data_ptr|mutable_data_ptr|data_ptr|scalar_type|sym_\w+)'''
   why: The extension uses a macro that this torch doesn't have yet.
   fix: "{lock}"
   source: https://github.com/daniilidis-group/neural_renderer/issues/87
@@ -148,6 +153,12 @@
     - If capturable=False, state_steps should not be CUDA
     - is a view and its base or another view of its base has been modified
     - prefetch_factor option could only be specified in multiprocessing
+    - attribute should not be set after DataLoader is initialized
+    - This is no longer allowed; the devices must match
+    - use_libuv was requested but PyTorch was buil[dt] without
+    - (?:Error|Exception)[^\n]{0,120}?\btorch\.[^\n]{0,120}?(?:is deprecated|(?:was|been|now) removed|no longer)
+    - (?:Error|Exception)[^\n]{0,120}?(?:deprecated|removed|no longer)[^\n]{0,80}?(?:\btorch\.|PyTorch)
+    - volatile was removed and now has no effect
   why: The code relies on behaviour that a later torch removed or made an error.
   fix: "{lock}"
   source: https://github.com/WongKinYiu/yolov7/issues/35
@@ -184,6 +195,11 @@
     - Exporting the operator '?[\w:]+'? to ONNX opset version \d+ is not supported
     - Expected object of scalar type Byte but got scalar type Bool
     - \bweights_only' is an invalid keyword argument
+    - kMaxSupportedFileFormatVersion
+    - 'Unknown builtin op. aten::'
+    - argument 'padding'[^\n]{0,20}must be tuple of ints, not str
+    - (?:Variable|torch\.(?:cuda\.)?\w+Tensor)' object has no attribute '(?:item|to|device|dtype|reshape|requires_grad_?|detach)\b
+    - (?:Py)?torch (?:version )?(?:\(?[\d.]+\)? )?is too old
   why: The code or its checkpoint uses something that only a later torch has.
   fix: "{newer_torch}"
   source: https://github.com/pytorch/pytorch/issues/101932
@@ -195,6 +211,7 @@
     - upgrade torch to at least v(?P<version>\d+\.\d+)
     - (?:Error|Exception|Disabling)[^\n]{0,160}?(?:requires?|needs?|because|install|only supports?) '?(?:Py)?torch (?:version )?>= ?v?(?P<version>\d+\.\d+)
     - (?:Error|Exception)[^\n]{0,160}?(?:Py)?torch (?:version )?v?(?P<version>\d+\.\d+)[\d.]* (?:or (?:higher|later|newer|above|greater)|and above)
+    - (?:Error|Exception)[^\n]{0,160}?(?:Py)?torch (?:version )?(?:must be|should be|needs to be|of)? (?:at least|>=) v?(?P<version>\d+\.\d+)
   why: A package states that it needs torch {version} or later.
   fix: "{pin} Or go back to a release of that package from the time of your torch."
   source: https://github.com/huggingface/transformers/pull/37785
@@ -211,15 +228,21 @@
     - Could not load this library. [^\n]{0,200}torch(?:audio|text)
     - torchaudio/_extension.{0,1500}?(?:WinError 127|libcudart\.so[\d.]*. cannot open|libtorch_cuda\w*\.so. cannot open)
     - from torchvision import _C\s.{0,400}?ImportError
+    - _OpNamespace' '(?:torchvision|torchaudio|image)' object has no attribute
   why: torchvision, torchaudio and torchtext each work with exactly one torch version and CUDA build, and these don't belong together.
   fix: "{install_companions}"
   source: https://github.com/pytorch/vision/issues/3058
 - id: companion-pin-conflict
   cause: companion-mismatch
   rank: 2
+  as_warning: 1
   patterns:
     - \btorch(?:vision|audio|text) [\w.+]+ (?:requires|depends on|has requirement) torch ?==
     - \btorch \([\w.+]+\) and torch(?:vision|audio|text) \([\w.+]+\)[^\n]{0,30}do not match
+    - Cannot install [^\n]{0,200}torch[^\n]{0,200}have conflicting dependencies
+    - \b(?:requires|has requirement) torch ?[=<>~][^\n]{0,60}but you(?:'ll)? have torch
+    - VersionConflict. \(torch
+    - torch(?:vision|audio|text) ?==[\w.+]+ is incompatible with torch
   why: The installer reports that torch and a package tied to one torch version disagree.
   fix: "{install_companions}"
   source: https://github.com/RangiLyu/nanodet/issues/547
@@ -227,7 +250,9 @@
   cause: companion-mismatch
   patterns:
     - == ?[\w.]+ is used but incompatible
-    - (?:ImportError|VersionConflict)[^\n]{0,60}?is required for a normal functioning of this module, but found
+    - (?:ImportError|VersionConflict):(?!\s*numpy)[^\n]{0,60}?is required for a normal functioning of this module, but found
+    - (?:Assertion|Import|Runtime)Error[^\n]{0,60}\d is (?:in|not )compatible with [^\n]{0,80}Please (?:use|install)
+    - ImportError[^\n]{0,100}requires '?(?!(?:py)?torch|python)[\w-]+ ?>= ?\d
   why: One package checks the version of another, and the installed one is outside its range.
   fix: "Install the range that the message states, quoted: `pip install 'NAME>=LOW,<HIGH'`. {lock}"
   source: https://github.com/open-mmlab/mmdetection/issues/12312
@@ -277,6 +302,24 @@
     - Cannot (?:find|load) (?:DGL C\+\+ \w+|Graphbolt C\+\+) library
     - cannot import name '\w+' from 'triton\.compiler
     - (?:Error|Exception)[^\n]{0,120}?is (?:in|not )compatible with (?:your |the installed )?(?:Py)?torch\b
+    - Could not load libtorchcodec
   why: A package that is tied to particular torch releases, such as DGL or Triton, isn't the one for {torch}.
   fix: Install its build for exactly {torch}, or the torch that it names. {lock}
   source: https://github.com/dmlc/dgl/issues/7822
+- id: object-from-older-torch
+  cause: torch-too-new
+  rank: 3
+  patterns:
+    - (?<![\w.])(?P<kind>Conv\w*[123]d|Linear|\w*Norm(?:[123]d)?|LSTM|GRU|RNN|Embedding|MultiheadAttention|Transformer(?:En|De)coder(?:Layer)?|Hardswish|GELU|Upsample|\w*Pool[123]d|AdamW?|SGD|RMSprop|\w+Loss)' object has no attribute '(?P<name>_\w+|inplace|proj_size|norm_first|batch_first|divisor_override|label_smoothing|activation\w*|conv2d_forward|defaults)'
+  why: This torch expects {name} of a {kind}. The object was pickled by an older torch, or the code relies on an older one's internals.
+  fix: Make the object anew and load its state_dict, or use the torch of the code's time. {lock}
+  source: https://github.com/flairNLP/flair/issues/3158
+- id: torch-passes-new-keyword
+  cause: torch-too-new
+  needs: torch<2
+  rank: 5
+  patterns:
+    - (?<!Attention\.)forward\(\) got an unexpected keyword argument '(?:tgt_|memory_)?is_causal
+  why: torch's Transformer classes now pass is_causal to their layers, and the code's own layer doesn't take it.
+  fix: Accept `**kwargs` in its forward. {edit_or_pin}
+  source: https://github.com/gzerveas/mvts_transformer/issues/68

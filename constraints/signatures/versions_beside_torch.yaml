@@ -12,6 +12,7 @@
     - module compiled against ABI version 0x1000009
     - (?:Unable to avoid copy while creating an array|Python integer -?\d+ out of bounds for u?int)
     - expected np\.ndarray \(got numpy\.ndarray\)
+    - numpy[\d.<>=,]+ is required for a normal functioning of this module, but found numpy==2
   why: A package that was built or written for numpy 1, such as torch before 2.3, met numpy 2.
   fix: "{pin}"
   source: https://github.com/pytorch/pytorch/issues/132179
@@ -76,6 +77,7 @@
     - (?:Please use pip<24\.1|Compatibility with CMake < 3\.5 has been removed)
     - canonicalize_version\(\) got an unexpected keyword
     - \bThe 'sklearn' PyPI package is deprecated
+    - (?:InvalidVersion. Invalid version|InvalidRequirement. Expected|\.\* suffix can only be used with)
   why: An old package's metadata or build script is refused by today's pip, setuptools or CMake.
   fix: Install build tools of its time and build with `--no-build-isolation`. {lock}
   source: https://github.com/facebookresearch/CompilerGym/issues/817
@@ -85,6 +87,7 @@
   patterns:
     - AttributeError.[^\n]{0,60}cython_sources
     - Cannot assign type [^\n]{0,200}noexcept
+    - Cython\.Compiler\.Errors\.CompileError
   why: The package's build predates Cython 3.
   fix: "{pin} Then install it with `--no-build-isolation`."
   source: https://github.com/yaml/pyyaml/issues/601
@@ -115,7 +118,7 @@
   source: https://github.com/navervision/lincir/issues/22
 - id: library-changed
   cause: dependency-too-new
-  rank: 2
+  rank: 3
   patterns:
     - (?:DataFrame|Series|ndarray|FigureCanvas\w+|Tokenizer\w*|Cache|Trainer|Graph)' object has no attribute '(?:append|ix|iteritems|as_matrix|ptp|itemset|newbyteorder|tostring\w*|set_window_title|max_len|get_max_length|seen_tokens|get_usable_length|sp_model|node)'
     - (?:Error|Exception)[^\n]{0,200}?(?:has been|was|were) removed in (?:version |v)?[\w\s]{0,12}\d
@@ -127,6 +130,18 @@
     - needs NumPy [\d.]+ or less
     - win_size exceeds image extent
     - rope_scaling' must be a dictionary with
+    - 'numpy\.float\d\d''>?(?: object)? cannot be (?:safely )?interpreted as an integer'
+    - (?:No loop matching the specified signature|arrays to stack must be passed as a)
+    - missing 1 required positional argument. 'task'
+    - dropout\(\). argument 'input' \(position 1\) must be Tensor, not str
+    - (?:you must specify the data_range|Overload resolution failed|PydanticUserError|PydanticImportError)
+    - (?:was created by an older version of|is Keras 3, but this is not yet supported|can't set attribute 'hparams)
+    - (?:is already used by a Transformers config|can only be an entire path component)
+    - \b(?-i:CV_[A-Z_]+)' was not declared
+    - \.step\([^\n]*[\s^~]*ValueError. (?:too many|not enough) values to unpack \(expected [45]
+    - (?:Error|Exception)[^\n]{0,200}?(?:are|is) no longer (?:supported|available|accepted)
+    - unexpected keyword argument '(?:cache_position|num_items_in_batch|position_embeddings|padding_mask|logits_to_keep|num_logits_to_keep)'
+    - module 'lib' has no attribute '(?:X509|OpenSSL|SSL)_
   why: The code calls a library in a way that a later release of it no longer accepts.
   fix: "{lock}"
   source: https://github.com/jart/fabulous/pull/23
@@ -205,6 +220,18 @@
     - Subscripted generics cannot be used with class and instance checks
     - code\(\) (?:argument \d+ must be|takes at least)
     - implicit declaration of function '_Py\w+
+    - (?:Non-ASCII character [^\n]{0,200}no encoding declared|super\(\) takes at least 1 argument)
+    - \b(?:o?dict_(?:keys|values|items)|map|zip|filter|range)' object (?:is not subscriptable|does not support (?:indexing|item assignment))
+    - object of type '(?:map|zip|filter)' has no len
+    - pickle.{0,400}?'ascii' codec can't decode byte
+    - (?:generator|_\w*iterator|TextIOWrapper|_csv\.reader)' object has no attribute 'next'
+    - (?:Element(?:Tree)?|HTMLParser|EntryPoints|Thread|array\.array)' object has no attribute '(?:getchildren|getiterator|unescape|get|isAlive|tostring)'
+    - (?:argument. 'recursive_guard|required field '\w+' missing from)
+    - unexpected keyword argument '(?:exist_ok|capture_output|missing_ok|dirs_exist_ok|usedforsecurity|cancel_futures)'
+    - \blibpython\d[\w.]*:? cannot open shared object
+    - (?:Error|Exception)[^\n]{0,100}?(?:Python (?:version )?(?:>=|<=?|must be) ?\d|(?:requires?|only supports?|Unsupported) Python|Python [\d.]+\+? (?:or \w+ )?is (?:required|not supported))
+    - (?:incompatible with the existing python installation|with the following Python (?:ABI|implementation) tag)
+    - (?:\bprint ['\w]|\bexcept \w+, \w+:)[^\n]*\s+\^+\s+SyntaxError
   why: The code or package is for another version of Python than {python}.
   fix: "{lock}"
   source: https://github.com/kishwarshafin/pepper/issues/184
@@ -240,7 +267,7 @@
   rank: 2
   patterns:
     - (?:site|dist)-packages/[^\n]*\n[^\n]*\n[\s^~]*NameError. name '\w+' is not defined
-    - (?:Error|Exception)[^\n]{0,200}?(?:is no longer supported|has been deprecated and)
+    - (?:Error|Exception)[^\n]{0,200}?has been deprecated and
     - argument of type 'bool' is not iterable
     - is not a valid (?:package )?style
   why: An installed library fails in its own code, as happens when it is far newer than the packages around it.
@@ -256,3 +283,12 @@
   why: The code imports pkg_resources, which later setuptools first trimmed and then dropped.
   fix: "{pin} For a build, add `--no-build-isolation`."
   source: https://github.com/stanford-futuredata/ColBERT/issues/350
+- id: position-ids-buffer
+  cause: dependency-too-new
+  needs: transformers<4.31
+  rank: 5
+  patterns:
+    - Unexpected key\(s\) in state_dict. (?:'[\w.]{0,200}position_ids',? ){1,9}\.
+  why: transformers stopped saving the position_ids buffer, which older checkpoints have.
+  fix: Load with `strict=False`. {edit_or_pin}
+  source: https://github.com/huggingface/transformers/issues/25330

@@ -11,16 +11,17 @@ from envsolve.audit.diagnose.diagnosis import REASONS, diagnose
 from envsolve.audit.diagnose.finding import FIELDS
 from envsolve.audit.diagnose.log import _could_match, compiled
 from envsolve.audit.diagnose.stack import Flags
-from envsolve.facts.signatures import Signature, signatures
+from envsolve.facts.signatures import Signature, last_resorts, signatures
 
-PATTERNS = [pattern for signature in signatures() for pattern in signature.patterns]
+ALL = (*signatures(), *last_resorts())
+PATTERNS = [pattern for signature in ALL for pattern in signature.patterns]
 
 
 def test_ids_are_unique():
-    assert len({signature.id for signature in signatures()}) == len(signatures())
+    assert len({signature.id for signature in ALL}) == len(ALL)
 
 
-@pytest.mark.parametrize("signature", signatures(), ids=lambda signature: signature.id)
+@pytest.mark.parametrize("signature", ALL, ids=lambda signature: signature.id)
 def test_a_signature_is_complete(signature):
     assert signature.source.startswith("https://")
     assert signature.reason in ("", *REASONS)

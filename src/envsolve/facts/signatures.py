@@ -7,6 +7,8 @@ from msgspec import Struct
 
 from envsolve.facts.data import CONSTRAINTS, load
 
+_LAST_RESORTS = "signatures/last_resorts.yaml"
+
 Cause = Literal[
     "gpu-too-new",
     "gpu-too-old",
@@ -40,6 +42,7 @@ class Signature(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     rank: int = 4  # 4 names a cause, more overrides a wider signature, 3 and 2 are symptoms, 1 is a guess
     as_warning: int = 0  # its rank when it is printed as a warning; 0: harmless
     unless: str = ""  # a pattern that rules it out
+    cards: str = ""  # the compute capabilities to which it is limited, as a range
     owner: str = ""  # whose the captured `symbol` must be
     needs: str = ""  # the requirement that mends it
     reason: str = ""  # the function that decides the cause from the facts
@@ -48,4 +51,11 @@ class Signature(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
 @cache
 def signatures() -> tuple[Signature, ...]:
     files = sorted((CONSTRAINTS / "signatures").glob("*.yaml"))
-    return tuple(each for file in files for each in load(f"signatures/{file.name}", list[Signature]))
+    names = [f"signatures/{file.name}" for file in files]
+    return tuple(each for name in names if name != _LAST_RESORTS for each in load(name, list[Signature]))
+
+
+@cache
+def last_resorts() -> tuple[Signature, ...]:
+    """Wide guesses, in the order in which to try them when no signature matches."""
+    return load(_LAST_RESORTS, tuple[Signature, ...])

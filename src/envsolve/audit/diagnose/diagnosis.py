@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 
 from msgspec import Struct
+from msgspec.structs import replace
 from packaging.specifiers import SpecifierSet
 
 from envsolve.audit.diagnose import hardware, releases
@@ -10,11 +11,13 @@ from envsolve.audit.diagnose.finding import Clue, Finding
 from envsolve.audit.diagnose.log import Log
 from envsolve.audit.diagnose.stack import Flags, Stack, read_stack
 from envsolve.audit.symbols import classify
-from envsolve.facts.signatures import Signature, signatures
+from envsolve.facts.signatures import Signature, last_resorts, signatures
 
 REASONS: dict[str, Callable[[Clue], list[Finding]]] = {
     "architecture": hardware.architecture,
     "build-failure": hardware.build_failure,
+    "call": releases.call,
+    "cpu-torch": hardware.cpu_torch,
     "cuda-failure": hardware.cuda_failure,
     "cuda-unavailable": hardware.cuda_unavailable,
     "header": releases.header,
@@ -25,6 +28,10 @@ REASONS: dict[str, Callable[[Clue], list[Finding]]] = {
     "name": releases.name,
     "wheel": releases.wheel,
 }
+_CXX_PROGRAM = (
+    r"libtorch[\w-]*/|CMakeFiles/|symbol lookup error|terminate called|(?<!cl)(?<!nvcc)(?<!link)\.exe\b"
+)
+_PYTHON_PROGRAM = r"(?i)Traceback|python|ImportError|OSError|-packages/|\.pyd?\b|build_ext"
 _MOST_CLUES = 8  # for one signature
 _MOST_FINDINGS = 5
 
@@ -32,7 +39,7 @@ _MOST_FINDINGS = 5
 class Diagnosis(Struct, frozen=True):
     findings: list[Finding]  # likeliest first
     notes: list[str]
-    needs: list[str]  # what it would take to say more, when there is no finding
+    needs: list[str]  # what it would take to say more, when there is at most a guess
     stack: Stack
 
 
@@ -53,19 +60,37 @@ class _Ranked(Struct, frozen=True):
 def diagnose(text: str, flags: Flags) -> Diagnosis:
     log = Log(text)
     stack, notes = read_stack(log, flags)
-    ranked = [
-        _Ranked(finding, clue.hit.line, clue.hit.in_warning)
-        for signature in signatures()
-        for clue in _clues(signature, log, stack)
-        for finding in _explain(clue)
-    ]
+    ranked = [each for signature in signatures() for each in _readings(signature, log, stack)]
+    if all(each.in_warning and each.finding.rank == 1 for each in ranked):
+        guesses = (_readings(signature, log, stack) for signature in last_resorts())
+        ranked += next(filter(None, guesses), [])
     best = _without_repeats(sorted(ranked, key=_Ranked.order))
     notes += [f"{each.why} {each.fix}".strip() for each in best if each.cause is None]
     findings = [each for each in best if each.cause is not None][:_MOST_FINDINGS]
-    return Diagnosis(findings, notes, [] if best else _needs(log, stack), stack)
+    is_answered = any(each.rank > 1 for each in best)
+    return Diagnosis(findings, notes, [] if is_answered else _needs(log, stack), stack)
+
+
+def _readings(signature: Signature, log: Log, stack: Stack) -> list[_Ranked]:
+    return [
+        _Ranked(_for_cxx_program(finding, clue), clue.hit.line, clue.hit.in_warning)
+        for clue in _clues(signature, log, stack)
+        for finding in _explain(clue)
+    ]
+
+
+def _for_cxx_program(finding: Finding, clue: Clue) -> Finding:
+    """With no Python in sight, the torch that doesn't fit is a libtorch, and pip is no help."""
+    is_about_torch = finding.cause in ("torch-too-new", "torch-too-old", "extension-abi")
+    if not (is_about_torch and clue.log.has(_CXX_PROGRAM)) or clue.log.has(_PYTHON_PROGRAM):
+        return finding
+    why = "The program, or its model, was made for another version or variant of libtorch than this one."
+    return replace(finding, cause="libtorch-mismatch", why=why, fix=clue.fill("{libtorch}"))
 
 
 def _clues(signature: Signature, log: Log, stack: Stack) -> Iterator[Clue]:
+    if signature.cards and not (stack.gpu and stack.gpu.cc in SpecifierSet(signature.cards)):
+        return
     seen: set[tuple[object, ...]] = set()
     for pattern in signature.patterns:
         for hit in log.hits(pattern):

@@ -21,7 +21,7 @@ def _code(architecture: str) -> int:
 
 def _card(clue: Clue) -> Gpu | None:
     """The card that the message names, else the stack's."""
-    known, named = clue.stack.gpu, clue.hit.groups.get("arch", "").replace(".", "")
+    known, named = clue.stack.gpu, re.sub(r"\D", "", clue.hit.groups.get("arch", ""))
     if not 2 <= len(named) <= 3 or (known and _code(known.cc) == int(named)):
         return known
     return Gpu(f"sm_{named}", f"{named[:-1]}.{named[-1]}")
@@ -184,6 +184,12 @@ def architecture(clue: Clue) -> list[Finding]:
         elif not stack.gpu:
             fix += f" If your card is older than that, take {wanted.cc} out of TORCH_CUDA_ARCH_LIST."
     return [clue.finding("nvcc-too-old-for-gpu", why, fix)]
+
+
+def cpu_torch(clue: Clue) -> list[Finding]:
+    """A message with other causes, on a torch that is known to have no CUDA."""
+    is_meant_for_cpu = "Half" in clue.hit.quote and not clue.stack.gpu
+    return [clue.as_written()] if clue.stack.variant == "cpu" and not is_meant_for_cpu else []
 
 
 def cuda_unavailable(clue: Clue) -> list[Finding]:

@@ -13,7 +13,11 @@ from envsolve.facts.signatures import Cause
 from envsolve.facts.torch_builds import COMPANIONS, builds
 
 _LIBRARY = r"(?:site|dist)-packages/(\w+)"
-_LIBRARY_CLASSES = r"\w*(?:Trainer|Tokenizer\w*|Config|Cache|Pipeline|Accelerator|Arguments|Canvas\w+|Graph)"
+_LIBRARY_CLASSES = (
+    r"\w*(?:Trainer\w*|Tokenizer\w*|Config|Cache|Pipeline|Accelerator\w*|Arguments|Canvas\w+|Graph|Axes\w*"
+    r"|Factory|Generator|Processor|Client|For[A-Z]\w+)|(?:CLIP|Llama|Qwen|Bert|T5|GPT2|Whisper)\w+"
+)
+_PLAIN_CLASSES = r"NoneType|Namespace|\w*Dict|Tensor|Image"
 _USUAL_FOLDERS = (
     "config",
     "core",
@@ -43,6 +47,10 @@ def _is_too_new(clue: Clue, found: api.Availability) -> bool:
         if possible and all(bound.contains(possible[-1].version) for bound in ceilings):
             return False
     return bool(ceilings)
+
+
+def _predates_tables(clue: Clue) -> bool:
+    return (clue.stack.torch or "").startswith("0.")
 
 
 def _caller(clue: Clue) -> str | None:
@@ -116,7 +124,21 @@ def instance(clue: Clue) -> list[Finding]:
     if re.fullmatch(_LIBRARY_CLASSES, kind) or "class" in clue.hit.groups:
         why = f"{kind} has no {member}. If it is a library's class, a later release has probably dropped it."
         return [clue.finding("dependency-too-new", why, remedies.lock(clue.stack), 2)]
+    if kind == "Tensor" and _predates_tables(clue):
+        why = f"A Tensor of torch {clue.stack.torch} has no {member}. A later one probably does."
+        return [clue.finding("torch-too-old", why, remedies.pin(clue.stack, "torch", ">=1.0"), 2)]
+    inherited = api.availability(f"torch.nn.Module.{member}")
+    if inherited and kind[0].isupper() and not re.fullmatch(_PLAIN_CLASSES, kind) and "_" in member:
+        return [_from_table(clue, inherited)]
     return [clue.as_written(1)]
+
+
+def call(clue: Clue) -> list[Finding]:
+    """The number of arguments is wrong: the code's own slip, unless the function is a library's."""
+    function = clue.hit.groups["function"].rpartition(".")[2]
+    if function in ("forward", "__init__", "__call__") and not _caller(clue):
+        return []
+    return [clue.as_written()]
 
 
 def _standard_library(clue: Clue, path: str) -> Finding | None:
@@ -133,6 +155,9 @@ def _standard_library(clue: Clue, path: str) -> Finding | None:
     top = path.split(".")[0]
     if top not in library().modules or top == "__main__":
         return None
+    if path == top and f"ImportError: No module named {top}" in clue.log.text:
+        why = f"The message is Python 2's, which has no {top}."
+        return clue.finding("python-version", why, remedies.pin(clue.stack, "python", ">=3"), 3)
     if path == top:
         why = f"This Python was built without {top}, for want of a system library's headers."
         return clue.finding("system-library", why, "Use a Python from conda, uv or your distribution.", 3)
@@ -151,6 +176,15 @@ def _distribution(module: str) -> str | None:
 
 
 def _not_installed(clue: Clue, module: str) -> Finding:
+    from envsolve.facts.packages import git_project
+
+    project = git_project(module)
+    if project and project.builds_against_torch:
+        why = f"{module} is a compiled extension, and was never built in this environment."
+        fix = (
+            f"Build it from the repo's copy or {project.url}, with nvcc on PATH. {remedies.lock(clue.stack)}"
+        )
+        return clue.finding("extension-built-without-cuda", why, fix, 2)
     distribution = _distribution(module)
     fix = f"`pip install {distribution}`. " if distribution and module != "torch" else ""
     why = f"{module} isn't installed in this environment, or isn't on the import path."
@@ -164,7 +198,7 @@ def _unmeasured_torch(clue: Clue, path: str) -> Finding:
         why = f"{caller} uses {path}, which this torch lacks, so it belongs with another torch."
         return clue.finding("companion-mismatch", why, remedies.install_companions(clue.stack, caller))
     if clue.stack.torch:
-        is_old = caller is not None or Version(clue.stack.torch).major == 0  # the tables start at 1.0
+        is_old = caller is not None or _predates_tables(clue)
     else:
         is_old = caller is not None or "._" not in path
     why = f"This torch has no {path}. It isn't in the measured tables, so the direction is a guess."
@@ -175,9 +209,15 @@ def keyword(clue: Clue) -> list[Finding]:
     function, wanted = clue.hit.groups["function"], clue.hit.groups["keyword"]
     candidates = api.keyword_candidates(function, wanted)
     call = clue.log.before(clue.hit.line, 4)
+    # A range with an end is often only that of an alias, which was dropped while the function lived on.
+    candidates.sort(key=lambda each: each.specifier.startswith(">=") and "<" in each.specifier)
     called = [each for each in candidates if f"{each.name.rpartition('.')[2]}(" in call]
     if called or candidates:
         return [_from_table(clue, (called or candidates)[0])]
+    is_torchs = any(api.availability(f"{scope}.{function}") for scope in ("torch", "torch.nn.functional"))
+    if is_torchs or _predates_tables(clue):
+        why = f"{function}() doesn't take {wanted}, and torch's functions mostly gain keywords with time."
+        return [clue.finding("torch-too-old", why, remedies.newer_torch(clue.stack), 2)]
     if function.endswith("forward") or "invalid combination" in clue.hit.quote:
         why = f"The call doesn't fit the parameters of {function}()."
         return [clue.finding("not-environment", why, "Compare the call with the definition.", 1)]
@@ -193,6 +233,9 @@ def header(clue: Clue) -> list[Finding]:
         return [_from_table(clue, found)]
     if wanted.startswith("TH"):
         return [clue.as_written()]
+    if _predates_tables(clue):
+        why = f"torch {clue.stack.torch} has no {wanted}."
+        return [clue.finding("torch-too-old", why, remedies.pin(clue.stack, "torch", ">=1.0"))]
     why = f"No release gained or lost {wanted}, so torch's include/ is probably not on the compiler's path."
     fix = "Build with torch.utils.cpp_extension, or with CMake's find_package(Torch)."
     return [clue.finding(None, why, fix, 3)]
