@@ -1,5 +1,16 @@
 # Bounds that packages' metadata omits.
 
+# For packages that make their API at run time, so that reading their files proves nothing.
+names:
+  - package: tensorflow
+    specifier: "<2"
+    names: [tensorflow.contrib, tensorflow.Session, tensorflow.InteractiveSession, tensorflow.placeholder,
+            tensorflow.ConfigProto, tensorflow.GraphDef, tensorflow.Summary, tensorflow.HistogramProto,
+            tensorflow.summary.FileWriter, tensorflow.app, tensorflow.flags, tensorflow.gfile, tensorflow.logging,
+            tensorflow.get_variable, tensorflow.variable_scope, tensorflow.set_random_seed, tensorflow.python_io]
+    source: hasattr on tensorflow 1.15.5 and 2.0.0
+    status: measured
+
 # Imported only by the part of a package that a name belongs to.
 implied:
   - names: [torch.utils.tensorboard]

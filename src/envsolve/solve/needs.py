@@ -7,6 +7,7 @@ import msgspec
 from msgspec import Struct
 
 from envsolve.facts import api
+from envsolve.facts.bounds import listed_availability
 from envsolve.facts.migrations import migrations
 from envsolve.lock import Edit
 from envsolve.profile import Origin, Profile, Use
@@ -76,7 +77,10 @@ def _from_uses(profile: Profile) -> Iterator[Need]:
         if not site.obstacle:
             rules_in.setdefault(site.origin.file, set()).add(site.rule)
     found: list[tuple[Use, api.Availability | None, str]] = [
-        *((use, api.availability(use.path, use.keyword), "uses") for use in profile.uses),
+        *(
+            (use, api.availability(use.path, use.keyword) or listed_availability(use.path), "uses")
+            for use in profile.uses
+        ),
         *((use, api.header_availability(use.path), "includes") for use in profile.headers),
     ]
     for use, available, verb in found:

@@ -133,3 +133,9 @@ unless edits are refused:
   options: {edits: false}
   expect: {timm: 0.3.2, package_edits: []}
   says: [that can't be had here]
+
+TensorFlow 1's names hold Python back, or rule a card out:
+  gpu: "5090"
+  repo: {train.py: "import torch, tensorflow as tf\ntf.contrib.training.HParams()\n"}
+  index: {tensorflow: {"1.15": {date: 2019-10-16, wheels: ["3.7"]}, "2.5": {date: 2021-05-13, wheels: ["3.9"]}}}
+  fails: ["train.py:2 uses tensorflow.contrib, which needs tensorflow <2, but it has no wheel for Python 3.9"]
