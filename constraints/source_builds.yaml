@@ -32,6 +32,7 @@ prerequisites:
 stand_ins:
   oldest-supported-numpy: numpy
   pillow-simd: pillow
+  sklearn: scikit-learn
 
 # Pages of wheels built for one torch and CUDA. ENVSOLVE_<NAME>_INDEX replaces the url.
 publishers:

@@ -21,6 +21,7 @@ class Options(Struct, frozen=True, omit_defaults=True):
     extra: tuple[str, ...] = ()  # --with
     nvcc: str | None = None
     edits: bool = True
+    conda: tuple[str, ...] = ()  # --with-conda
 
 
 class Torch(Struct, frozen=True, omit_defaults=True):

@@ -25,6 +25,7 @@ class Preferences(Struct, frozen=True, rename="kebab", forbid_unknown_fields=Tru
     torch_from: Literal["auto", "pypi", "pytorch"] | None = None
     as_of: date | None = None
     extra: tuple[str, ...] = field(default=(), name="with")
+    with_conda: tuple[str, ...] = ()
     nvcc: str | None = None
     no_edits: bool = False
 
@@ -42,6 +43,7 @@ class Preferences(Struct, frozen=True, rename="kebab", forbid_unknown_fields=Tru
             self.extra,
             self.nvcc,
             not self.no_edits,
+            self.with_conda,
         )
 
 

@@ -49,7 +49,7 @@ def against_preferences(lock: Lock, wanted: Preferences) -> Iterator[str]:
         if (value := getattr(asked, field)) and value != getattr(lock.options, field):
             setting = f"{field.replace('_', '-')} = {value}"
             yield f"The repo's settings have {setting}, and the lock wasn't made with it."
-    for line in sorted(set(asked.extra) - set(lock.options.extra)):
+    for line in sorted({*asked.extra, *asked.conda} - {*lock.options.extra, *lock.options.conda}):
         yield f"The repo's settings add {line}, and the lock wasn't made with it."
     if wanted.no_edits and lock.edits:
         yield "The repo's settings refuse edits, and the lock has some."

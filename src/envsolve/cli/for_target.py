@@ -39,6 +39,10 @@ def command(
     extra: Annotated[
         list[str] | None, Option("--with", metavar="REQ", help="Add or pin a package. Repeatable.")
     ] = None,
+    with_conda: Annotated[
+        list[str] | None,
+        Option(metavar="SPEC", help="Add a program or system library from conda-forge. Repeatable."),
+    ] = None,
     nvcc: Annotated[
         str | None, Option(help="Compile with the machine's own CUDA toolkit, of this version.")
     ] = None,
@@ -75,6 +79,7 @@ def command(
             torch_from=torch_from or kept.torch_from or "auto",
             as_of=_day(as_of) if as_of else kept.as_of,
             extra=(*kept.extra, *(extra or ())),
+            conda=(*kept.with_conda, *(with_conda or ())),
             nvcc=nvcc or kept.nvcc,
             edits=not (no_edits or kept.no_edits),
         )

@@ -27,6 +27,7 @@ def conda_layer(
         + f" *_cp{python.replace('.', '')}" * (version_of(python).minor >= 13)
     }
     runtime |= {"uv"} if conda.versions("uv") else set()  # without it, the install script uses pip
+    runtime |= set(request.options.conda)
     for need in needs:
         runtime |= set(filter(conda.versions, need.conda))
         if lacking := [name for name in need.conda if name not in runtime]:

@@ -41,4 +41,13 @@ def checked(options: Options) -> Options:
             Requirement(line)
         except InvalidRequirement:
             raise InputError(f"--with {line!r} is not a requirement such as 'scipy<1.3'.") from None
-    return replace(options, torch=torch or None, nvcc=nvcc, extra=tuple(sorted(set(options.extra))))
+    for spec in options.conda:
+        if not re.fullmatch(r"\w[\w.-]*\s*([<>=!]=?[\w.*]+,?)*", spec, re.ASCII):
+            raise InputError(f"--with-conda {spec!r} is not a conda-forge package such as 'ffmpeg<5'.")
+    return replace(
+        options,
+        torch=torch or None,
+        nvcc=nvcc,
+        extra=tuple(sorted(set(options.extra))),
+        conda=tuple(sorted(set(options.conda))),
+    )

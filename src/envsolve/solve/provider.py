@@ -9,6 +9,7 @@ import msgspec
 from msgspec import Struct
 from resolvelib import AbstractProvider, ResolutionImpossible, ResolutionTooDeep, Resolver
 
+from envsolve.facts.source_builds import stand_in
 from envsolve.solve.candidates import PYTHON, Candidate, Requirement
 from envsolve.solve.choices import FAMILY, Choices
 from envsolve.solve.conflicts import DeadEnds, Witness
@@ -94,7 +95,7 @@ class Provider(AbstractProvider[Requirement, Candidate, str]):
         return self._choices.wish(name, [each for each in requirements if not each.same_as])
 
     def _substituted(self, requirement: Requirement) -> Requirement:
-        name = self._stand_ins.get(requirement.name)
+        name = self._stand_ins.get(requirement.name) or stand_in(requirement.name)
         if not name:
             return requirement
         shares_versions = any(admits(requirement.specifier, each) for each in self._choices.versions(name))

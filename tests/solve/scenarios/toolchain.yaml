@@ -75,3 +75,9 @@ and fall back where none can:
   options: {torch: "<2"}
   expect: {torch: 1.13.1+cu117, nvcc: null}
   says: [has an optional extension]
+
+system libraries come with the wheels that link them, and on request:
+  repo: {train.py: "import torch, open3d\n"}
+  options: {conda: [ffmpeg]}
+  index: {open3d: {"0.11": {date: 2020-10-01, requires: [sklearn]}}, scikit-learn: {"0.23": 2020-05-01}}
+  expect: {conda: [ffmpeg, libgl, libgomp, libusb, python, uv, xorg-libx11], scikit-learn: "0.23", sklearn: null}
