@@ -36,7 +36,11 @@ def authors_torch(profile: Profile) -> str:
 def era_of(profile: Profile, as_of: date | None, today: date, platform: Platform) -> Era:
     if as_of:
         return Era(as_of, "--as-of")
-    era = Era(profile.code_date, "the date of the code") if profile.code_date else Era(today, "today")
+    era = (
+        Era(profile.code_date, "the date of the code")
+        if profile.code_date
+        else Era(today, "the code has no date")
+    )
     pinned = without_local(authors_torch(profile))
     released = [build.released for build in builds(platform) if admits(pinned, build.version)]
     # Code is often touched long after its environment was last built.

@@ -52,7 +52,7 @@ def _cell(judge: Judge, build: TorchBuild) -> Cell:
 
 
 def matrix(profile: Profile, target: Target, options: Options, conda: CondaIndex) -> Matrix:
-    """A column for each card of the target; a row for the last patch of each series and CUDA version."""
+    """A column for each card of the target; a row for the last patch of each series and CUDA, newest first."""
     evidence = Evidence(profile)
     machines = [Target((gpu,), target.driver, target.platform, target.glibc) for gpu in target.gpus]
     judges = [Judge(evidence, each, options, Compilers(each, options.nvcc, conda)) for each in machines]
@@ -70,4 +70,4 @@ def _shown(known: Sequence[TorchBuild], options: Options) -> list[TorchBuild]:
             key = (series(build.version), build.variant)
             if key not in latest or latest[key].source != "pypi" or build.source == "pypi":
                 latest[key] = build
-    return list(latest.values())
+    return sorted(latest.values(), key=known.index, reverse=True)

@@ -1,6 +1,7 @@
 """Why each thing in a lock is what it is."""
 
 from collections.abc import Iterator
+from datetime import date
 
 from envsolve.facts.hazards import obstacles
 from envsolve.facts.migrations import migrations
@@ -18,6 +19,11 @@ from envsolve.solve.versions import admits, admits_python, has_ceiling, series, 
 
 def _sentence(text: str) -> str:
     return text.rstrip(".")
+
+
+def _when(search: Search, day: date) -> str:
+    """Today's date stays out of the lock, which would otherwise change overnight."""
+    return f"at {day}" if day < search.request.today else "when it was locked"
 
 
 def _against(search: Search, build: TorchBuild, chosen: Outcome) -> str | None:
@@ -50,11 +56,15 @@ def _for_torch(search: Search, outcome: Outcome, build: TorchBuild) -> Reason:
     if has_ceiling(pin) and admits(pin, build.version):
         return Reason("torch", f"the authors name torch{pin}, and this build {runs}", origin)
     start = (
-        f"the authors' torch{pin}" if has_ceiling(pin) else f"{anchor.version}, current at {search.era.day}"
+        f"the authors' torch{pin}"
+        if has_ceiling(pin)
+        else f"{anchor.version}, current {_when(search, search.era.day)}"
     )
     if series(anchor.version) == series(build.version) and admits(pin, build.version):
         return Reason(
-            "torch", f"the series that was current at {search.era.day} ({search.era.why}); it {runs}", origin
+            "torch",
+            f"the series that was current {_when(search, search.era.day)} ({search.era.why}); it {runs}",
+            origin,
         )
     # The build that just missed explains the choice best.
     here, there = version_of(build.version), version_of(anchor.version)
@@ -92,7 +102,7 @@ def _for_python(search: Search, outcome: Outcome, build: TorchBuild | None) -> R
     if profile.python and python == usual and admits_python(profile.python, python):
         return Reason("python", f"the authors name Python {profile.python}", origin)
     if python == usual:
-        return Reason("python", f"the one in common use at {search.era.day}")
+        return Reason("python", f"the one in common use {_when(search, search.era.day)}")
     basis = "which the authors name" if profile.python else "usual for code of this date"
     start = f"the nearest to {usual} ({basis})"
     if build and usual not in build.pythons:
@@ -104,50 +114,21 @@ def _for_python(search: Search, outcome: Outcome, build: TorchBuild | None) -> R
     return Reason("python", f"{start} among those with wheels for the most of the versions wanted", origin)
 
 
-def _for_package(search: Search, outcome: Outcome, candidate: Candidate) -> Reason:
-    name, found, choices = candidate.name, outcome.resolution, outcome.attempt.choices
-    own = [each for each in outcome.demands if each.name == name and not each.beside]
-    asking = found.requirements[name]
-    root = next((each for each in own if each.installs), None)
-    parents = sorted({each.parent.name for each in asking if each.parent} - {name})
-    wanted = root.why if root else f"needed by {', '.join(parents[:3])}{' and others' * (len(parents) > 3)}"
-    origin = root.origin if root else ""
-    replaced = sorted(other for other, winner in search.lessons.stand_ins.items() if winner == name)
-    wanted += f"; it also stands in for {', '.join(replaced)}, which would overwrite its files" * bool(
-        replaced
+def _why_present(search: Search, outcome: Outcome, name: str) -> Reason:
+    root = next((each for each in outcome.demands if each.name == name and each.installs), None)
+    parents = sorted(
+        {each.parent.name for each in outcome.resolution.requirements[name] if each.parent} - {name}
     )
-    if candidate.git:
-        source, release = candidate.git
-        return Reason(
-            name,
-            f"{wanted}; {source.ref or 'the default branch'} of {source.url} as of {release.committed}",
-            origin,
-        )
+    why = root.why if root else f"needed by {', '.join(parents[:3])}{' and others' * (len(parents) > 3)}"
+    if replaced := sorted(other for other, winner in search.lessons.stand_ins.items() if winner == name):
+        why += f"; it also stands in for {', '.join(replaced)}, which would overwrite its files"
+    return Reason(name, why, root.origin if root else "")
 
-    lost = [
-        each for each in outcome.dropped if each.demand.name == name and each.demand.firmness == Firmness.PIN
-    ]
-    if lost := [each for each in lost if not each.demand.admits(candidate.version)]:
-        return Reason(name, f"{lost[0].demand.why}, relaxed: {lost[0].because}", lost[0].demand.origin)
-    if candidate.build:
-        return Reason(name, f"{wanted}; belongs with torch {candidate.build.label}", origin)
-    wish = found.wishes[name]
-    if (
-        next(outcome.provider.matches(name, asking, wish, keep=False), candidate) is not candidate
-        and choices.leanings.kept.get(name) == candidate.version
-    ):
-        return Reason(name, f"{wanted}; kept from the earlier lock", origin)
-    if pin := next(
-        (each for each in own if each.firmness >= Firmness.PIN and has_ceiling(each.specifier)), None
-    ):
-        return Reason(name, pin.why, pin.origin)
-    if (
-        (named := outcome.attempt.wanted.preferred.get(name))
-        and has_ceiling(named.specifier)
-        and admits(without_local(named.specifier), candidate.version)
-    ):
-        return Reason(name, f"{wanted}; the authors had {name}{named.specifier}", str(named.origin))
 
+def _why_this_version(search: Search, outcome: Outcome, candidate: Candidate) -> str:
+    """For a package that nobody pins."""
+    name, choices = candidate.name, outcome.attempt.choices
+    wish = outcome.resolution.wishes[name]
     free = (
         each
         for each in choices.in_order(name, wish, keep=False)
@@ -155,25 +136,68 @@ def _for_package(search: Search, outcome: Outcome, candidate: Candidate) -> Reas
     )
     first = next(free, candidate)
     if first is not candidate:
-        if bound := next((each for each in own if not each.admits(first.version)), None):
-            return Reason(name, f"{wanted}; {bound.why}", bound.origin or origin)
-        needed = next((str(each) for each in asking if not admits(each.specifier, first.version)), None)
-        return Reason(name, f"{wanted}; {needed or f'{first} conflicts with the other packages'}", origin)
+        own = (
+            each.why
+            for each in outcome.demands
+            if each.name == name and not each.beside and not each.admits(first.version)
+        )
+        others = (
+            str(each)
+            for each in outcome.resolution.requirements[name]
+            if not admits(each.specifier, first.version)
+        )
+        return next(own, None) or next(others, f"{first} conflicts with the other packages")
     if candidate.released > wish.day:
-        return Reason(
-            name,
-            f"{wanted}; the first after {wish.day} with a wheel for Python {choices.python.python}",
-            origin,
-        )
-    within = "".join(
-        f", and {advice} as suits older code"
-        for advice in wish.advice
-        if any(
-            not admits(advice, each.version) and (each.released or wish.day) < wish.day
-            for each in choices.shelf.releases(name)
-        )
+        return f"the first after {wish.day} that installs on Python {choices.python.python}"
+    out_by_then = [
+        each.version for each in choices.shelf.releases(name) if (each.released or wish.day) < wish.day
+    ]
+    heeded = [advice for advice in wish.advice if not all(admits(advice, each) for each in out_by_then)]
+    return (
+        f"the newest {_when(search, wish.day)}"
+        + f" within {','.join(heeded)}, as suits older code" * bool(heeded)
     )
-    return Reason(name, f"{wanted}; the newest at {wish.day}{within}", origin)
+
+
+def _for_package(search: Search, outcome: Outcome, candidate: Candidate) -> Reason:
+    name, found = candidate.name, outcome.resolution
+    present = _why_present(search, outcome, name)
+
+    def because(why: str, origin: str = present.origin) -> Reason:
+        return Reason(name, f"{present.why}; {why}", origin)
+
+    if candidate.git:
+        source, release = candidate.git
+        return because(f"{source.ref or 'the default branch'} of {source.url} as of {release.committed}")
+    for lost in outcome.dropped:
+        pin = lost.demand
+        if pin.name == name and pin.firmness == Firmness.PIN and not pin.admits(candidate.version):
+            return Reason(name, f"{pin.why}, relaxed: {lost.because}", pin.origin)
+    if candidate.build:
+        return because(f"belongs with torch {candidate.build.label}")
+    for pin in outcome.demands:
+        if (
+            pin.name == name
+            and not pin.beside
+            and pin.firmness >= Firmness.PIN
+            and has_ceiling(pin.specifier)
+        ):
+            return Reason(name, pin.why, pin.origin)
+    named = outcome.attempt.wanted.preferred.get(name)
+    if named and has_ceiling(named.specifier) and admits(without_local(named.specifier), candidate.version):
+        return because(f"the authors had {name}{named.specifier}", str(named.origin))
+
+    afresh = because(_why_this_version(search, outcome, candidate))
+    previous = search.request.previous
+    if (
+        previous
+        and afresh not in previous.reasons
+        and outcome.attempt.choices.leanings.kept.get(name) == candidate.version
+    ):
+        unkept = outcome.provider.matches(name, found.requirements[name], found.wishes[name], keep=False)
+        if next(unkept, candidate) is not candidate:
+            return because("kept from the earlier lock")
+    return afresh
 
 
 def _for_rules(search: Search, outcome: Outcome) -> Iterator[Reason]:

@@ -79,7 +79,7 @@ class Search:
         profile, target, options = request.profile, request.target, request.options
         self.era = era_of(profile, options.as_of, request.today, target.platform)
         self.shelf = Shelf(index, self.era.day, options.as_of)
-        self.family = TorchFamily(self.shelf, options.torch_from == "pypi", notify)
+        self.family = TorchFamily(self.shelf, options.torch_from, notify)
         self.compilers = Compilers(target, options.nvcc, conda)
         self.ranking = Ranking(
             profile, target, self.era.day, None if "torch" in request.upgrade else request.previous
@@ -140,7 +140,11 @@ class Search:
         best = ranked[0][1].build
         if best and not self.family.reachable(source_of(best), "torch"):
             ranked = [each for each in ranked if each[1].build and each[1].build.source == "pypi"]
-            if not ranked or request.options.torch_from == "pytorch":
+            if request.options.torch_from == "pytorch":
+                raise IndexUnreachable(
+                    f"{self.family.outages['pytorch']} Leave out --torch-from to try PyPI."
+                )
+            if not ranked:
                 raise IndexUnreachable(
                     f"{self.family.outages['pytorch']} "
                     f"No build on PyPI will do: the best is torch {best.label}."

@@ -15,9 +15,9 @@ def source_of(build: TorchBuild) -> str:
 
 
 class TorchFamily:
-    def __init__(self, shelf: Shelf, pypi_only: bool, notify: Callable[[str], None]) -> None:
+    def __init__(self, shelf: Shelf, torch_from: str, notify: Callable[[str], None]) -> None:
         self._shelf = shelf
-        self._pypi_only = pypi_only
+        self._torch_from = torch_from
         self._notify = notify
         self.outages: dict[str, str] = {}  # publisher -> why it couldn't be reached
 
@@ -32,7 +32,8 @@ class TorchFamily:
             instead = (
                 "Using PyPI's builds of torch" if publisher == "pytorch" else f"Building {name} from source"
             )
-            self._notify(f"{why} {instead} instead.")
+            if publisher != self._torch_from:  # which has no fallback
+                self._notify(f"{why} {instead} instead.")
         return publisher not in self.outages
 
     def offers(self, name: str, build: TorchBuild, python: Interpreter) -> Iterator[Offer]:
@@ -79,7 +80,7 @@ class TorchFamily:
     def prebuilt(self, name: str, version: str, build: TorchBuild, python: Interpreter) -> Offer | None:
         """The publisher's wheel of a package for exactly this torch and CUDA."""
         source = publisher_source(name, build.version, build.variant)
-        if self._pypi_only or not source or not self.reachable(source, name):
+        if self._torch_from == "pypi" or not source or not self.reachable(source, name):
             return None
         for release in self._shelf.releases(name, build.released, source):
             wheel = self._shelf.best_wheel(release, python)
