@@ -13,6 +13,10 @@ source:
   output: >-
     what torch itself prints, as quoted in public reports (github.com/nikopueringer/CorridorKey/pull/141);
     the release matrix in github.com/pytorch/pytorch/pull/164471
+  reported: >-
+    torch's own list of capabilities in github.com/open-mmlab/mmcv/issues/1558 (its other torch, a CUDA 10.2
+    nightly of 1.11, is taken to lack 7.5 as that release does). The build script lacked 7.5 for CUDA 10.1 on
+    the day of the release, and gained it two days later (github.com/pytorch/builder/pull/472)
   twin: taken to equal the measured PyPI wheel of the same release and CUDA version
   table: PYTORCH_RELEASES_CODE_CC in torch/cuda/__init__.py of the release's PyPI wheel
 
@@ -63,7 +67,8 @@ builds:
     - {variant: cu101, sass: "35 50 60 61 70 75", ptx: "50", source: twin, local_tag: false, versions: [1.3.0]}
     - {variant: cu101, sass: "37 50 60 61 70 75", ptx: "37", source: twin, local_tag: false, versions: [1.3.1, 1.4.0]}
     - {variant: cu101, sass: "37 50 60 61 70 75", ptx: "37", source: builder, versions: [1.5.0, 1.5.1]}
-    - {variant: cu101, sass: "37 50 60 70", source: builder, versions: [1.6.0, 1.8.0, 1.8.1]}
+    - {variant: cu101, sass: "37 50 60 70", source: builder, versions: [1.8.0, 1.8.1]}
+    - {variant: cu101, sass: "37 50 60 70 75", source: reported, versions: [1.6.0]}
     - {variant: cu101, sass: "37 50 60 70 75", source: builder, versions: [1.7.0, 1.7.1]}
     - {variant: cu102, sass: "37 50 60 61 70 75", ptx: "37", source: twin, local_tag: false, versions: [1.5.0, 1.5.1]}
     - {variant: cu102, sass: "37 50 60 70 75", source: twin, local_tag: false, versions: [1.6.0, 1.7.0, 1.7.1]}
