@@ -108,6 +108,7 @@
     - (?:Missing|Unexpected) key\(s\) in state_dict
     - Can't get attribute '\w+' on <module '(?!torch|numpy|pandas|sklearn)
     - loaded state dict (?:has a different number|contains a parameter group)
+  unless: Unexpected running stats buffer
   why: The checkpoint is for a model with other layers or sizes.
   fix: Use the configuration that it was trained with, and strip a `module.` prefix that DataParallel left in its keys.
   source: https://github.com/city96/ComfyUI_ExtraModels/issues/53

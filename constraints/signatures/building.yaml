@@ -2,7 +2,7 @@
 - id: nvcc-differs-from-torch
   cause: nvcc-torch-mismatch
   patterns:
-    - detected CUDA version \([\d.]+\) mismatches
+    - detected CUDA version \([^)]{1,10}\) mismatches
     - CUDA version [\d.]+ does not match the version torch was compiled with
     - being compiled with a version of Cuda that does not match
     - (?:system|nvcc) CUDA (?:\(?[\d.]+\)? )?(?:version )?.{0,30}(?:mismatch|does not match).{0,30}torch
@@ -40,6 +40,7 @@
     - Unsupported gpu architecture '(?:compute_)?(?:native|all)
     - nvcc (?:fatal :? Unknown arch name 'sm_|does not support compute capability )(?P<arch>\d+\.?\d)
     - Unsupported CUDA architecture \((?P<arch>\d+\.\d)
+    - Value 'sm_(?P<arch>\d+)\w?' is not defined for option 'gpu-name(?=.{0,3000}nvcc(?:\.exe)?' failed)
   why: The build asks for an architecture that this CUDA doesn't know.
   fix: "{install_nvcc}"
   source: https://github.com/erikwijmans/Pointnet2_PyTorch/issues/91
@@ -64,6 +65,8 @@
     - (?:CUDA [\w ]{1,12} path could not be located|KeyError. 'CUDA_?(?:HOME|PATH)'|'which', 'nvcc'\]' returned non-zero)
     - (?:Could not|Failed to|Cannot|Unable to) (?:find|locate) (?:the )?(?:CUDA_HOME|CUDA (?:\(missing|headers|compiler|libraries)|nvToolsExt)
     - (?:CMAKE_CUDA_COMPILER not set|CMAKE_CUDA_COMPILER-NOTFOUND|No CUDA toolkit found)
+    - CUDA ?toolkit (?:was |is )?not (?:found|installed)
+    - \bCUDA::\w+.{0,40}?target was not found
   why: Compiling CUDA code needs nvcc, and none was found. The CUDA that comes with torch is only a runtime.
   fix: "{install_nvcc}"
   source: https://github.com/sshaoshuai/PointRCNN/issues/34
@@ -249,7 +252,7 @@
     - DLL load failed while importing (?:_C|_ext|\w*_(?:cuda|ext|ops|kernels?|cpp)\w*|MultiScale\w+)\b
     - DLL load failed[\w\s]*. (?:The specified procedure could not be found|找不到指定的程序)
     - WinError 127\]
-    - \b(?:libtorch(?!_cuda\.)\w*|libc10|libcaffe2\w*|libATen)\.so[\d.]*:? cannot open shared object
+    - \b(?:libtorch(?!_cuda\.)\w*|libc10|libcaffe2(?!_nvrtc)\w*|libATen)\.so[\d.]*:? cannot open shared object
     - Could not find module '[^\n]{0,200}torch_(?:sparse|scatter|cluster|spline_conv)/
     - Detected that PyTorch and (?:torch_\w+|\w+_\w+) were compiled with different CUDA
     - xFormers can't load C\+\+/CUDA extensions
@@ -260,6 +263,7 @@
     - _OpNamespace' '(?!aten|torchvision|torchaudio|image|quantized|prims?\b)\w+' object has no attribute
     - Expected PyTorch version [\d.]+ but found
     - (?:was|were) (?:built|compiled) (?:with|for|against) (?:a different|another) (?:version of )?(?:Py)?torch
+    - incompatible function arguments.{0,300}?\bat::Tensor
   unless: from torch\._C import|torch/lib/\w+\.dll
   why: The extension was built for another torch or CUDA than the one installed, or was imported before torch.
   fix: *rebuild
@@ -290,7 +294,7 @@
     - libbitsandbytes_cpu\.so. undefined symbol
     - (?:Please compile|You need to compile) \w+ CUDA op
     - (?:built without (?:GPU|CUDA)|CPU.ONLY build|No CUDA version supported)
-    - (?:CUDA|C\+\+) (?:extensions?|ops|kernels?) (?:is |are )?not (?:installed|available|compiled|built)
+    - (?:Error|Exception)[^\n]{0,100}?(?:CUDA|C\+\+) (?:extensions?|ops|kernels?) (?:is |are )?not (?:installed|available|compiled|built)
     - requires? (?:the )?cuda extensions?
     - NoneType' object has no attribute '\w+_(?:forward|backward|fwd|bwd|cuda)\w*'
     - module '(?!torch\.)[\w.]*(?:\._C|\._ext|_cuda)' has no attribute

@@ -43,6 +43,7 @@
     - computeCapability not supported
     - requires device with capability <=? \(\d+, \d+\) but your GPU has capability \(\d+, \d+\) \(too new\)
     - GPU, which is not yet supported in this version
+  unless: nvcc(?:\.exe)?' failed with exit
   why: The CUDA that came with this torch is older than {gpu}, so it can't compile kernels for it at run time.
   fix: "{install_torch}"
   source: https://github.com/sczhou/CodeFormer/issues/167
@@ -55,8 +56,7 @@
     - cuda runtime error \(11\) :? invalid argument
     - THCGeneral.cpp line=\d+ error=11
     - CUFFT_INTERNAL_ERROR
-    - CUDNN_STATUS_SUCCESS
-    - when calling 'cusolverDnCreate
+    - cuDNN error. CUDNN_STATUS_SUCCESS
   why: This is how CUDA's libraries fail on a card that is newer than they are, such as CUDA 9 on Turing or cuFFT 11.7 on Ada.
   fix: "{install_torch}"
   source: https://github.com/pytorch/pytorch/issues/13038
@@ -72,6 +72,7 @@
   source: https://github.com/pytorch/pytorch/issues/16712
 - id: feature-needs-newer-card
   cause: gpu-too-old
+  as_warning: 1
   patterns:
     - only supports? (?:Ampere|Hopper|Turing|Ada)\b
     - requires \.target sm_\d+ or higher
@@ -92,7 +93,7 @@
     - (?:cuda )?compute capability[^\n]{0,40}(?:is too low|not supported|too old)
     - cutlass[FB]. no kernel found to launch
     - identifier '__nv_bfloat16\w*' is undefined
-    - (?:requires?|only supported (?:on|for)|only supports?) (?:an? )?(?:NVIDIA )?(?:sm_?\d\d|[AH]100\b|Ampere|Hopper|Volta|Turing|tensor cores)
+    - (?:Error|Exception)[^\n]{0,160}?(?:requires?|only supported (?:on|for)|only supports?) (?:an? )?(?:NVIDIA )?(?:sm_?\d\d|[AH]100\b|Ampere|Hopper|Volta|Turing|tensor cores)
     - (?:bf16|bfloat16|fp8|fp16|float16|half precision) is not supported (?:on|by) (?:this|your|the current) (?:GPU|device|hardware)
     - do(?:es)? not support efficient (?:b?float16|int8)
     - out of resource. shared memory, Required
@@ -132,6 +133,7 @@
   source: https://github.com/BachiLi/diffvg/issues/84
 - id: driver-half-updated
   cause: system-library
+  reason: cuda-unavailable
   as_warning: 3
   patterns:
     - Driver/library version mismatch
@@ -203,6 +205,7 @@
     - can only be used on CUDA (?:or NPU )?devices
     - '(?:Error|Exception)[^\n]{0,60}(?:CUDA unavailable|(?:GPU|CUDA)(?: device| support)? is required|requires? (?:a )?(?:CUDA|GPU)(?: device)?[.!]?(?:\n|$))'
     - Distributed package doesn't have NCCL built in
+    - make sure torch can access a CUDA device
   why: torch can't use CUDA here, most often because it is a CPU-only build (`torch.version.cuda` is then None).
   fix: "{install_torch}"
   source: https://github.com/junyanz/pytorch-CycleGAN-and-pix2pix/issues/699
@@ -233,6 +236,7 @@
     - (?:CUDA_HOME environment variable is not set|CUDA is not available|No CUDA runtime is found)
     - not implemented for 'Half'
     - lib(?:cudart|torch_cuda\w*|c10_cuda)\.so[\d.]*:? cannot open
+    - module 'torch\.(?:cuda|_C)[\w.]*' has no attribute
   why: "{torch} is a CPU-only build, so torch neither uses the card nor looks for a toolkit."
   fix: "{install_torch}"
   source: https://github.com/open-mmlab/PIA/issues/30
@@ -248,3 +252,23 @@
   why: The code uses bfloat16, 8-bit or fused kernels that need a newer architecture than {gpu}.
   fix: Turn the feature off (ordinary attention, float16 or float32, no torch.compile), or use a newer card.
   source: https://github.com/InternRobotics/PointLLM/issues/47
+- id: card-past-the-known-ones
+  cause: gpu-too-new
+  cards: ">=10.0"
+  rank: 5
+  patterns:
+    - only supports? (?:Ampere|Turing) GPUs or newer
+    - Expected is_sm\d\w (?:\|\| is_sm\d\w )*to be true
+  why: The package checks for the architectures that it knew, and {gpu} came later.
+  fix: Install a release of that package from after the card, or turn the feature off. {lock}
+  source: https://github.com/InternRobotics/PointLLM/issues/47
+- id: old-solver-on-ada
+  cause: gpu-too-new
+  reason: library-failure
+  cards: ">=8.9"
+  rank: 3
+  patterns:
+    - when calling 'cusolverDnCreate
+  why: A cuSOLVER that is older than {gpu} fails as it starts.
+  fix: "{install_torch}"
+  source: https://github.com/graphdeco-inria/gaussian-splatting/issues/486

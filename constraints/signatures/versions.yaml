@@ -159,6 +159,12 @@
     - (?:Error|Exception)[^\n]{0,120}?\btorch\.[^\n]{0,120}?(?:is deprecated|(?:was|been|now) removed|no longer)
     - (?:Error|Exception)[^\n]{0,120}?(?:deprecated|removed|no longer)[^\n]{0,80}?(?:\btorch\.|PyTorch)
     - volatile was removed and now has no effect
+    - zero-dimensional tensor \(at position \d+\) cannot be concatenated
+    - grad_output\[0\] has a shape of torch\.Size\(\[1\]\) and output\[0\] has a shape of torch\.Size\(\[\]\)
+    - is not allowed on a Tensor created from \.data
+    - _load_from_state_dict\(\) takes \d positional
+    - unexpected keyword argument '(?:async|volatile)'
+    - No module named 'torch\.tensor'
   why: The code relies on behaviour that a later torch removed or made an error.
   fix: "{lock}"
   source: https://github.com/WongKinYiu/yolov7/issues/35
@@ -199,7 +205,9 @@
     - 'Unknown builtin op. aten::'
     - argument 'padding'[^\n]{0,20}must be tuple of ints, not str
     - (?:Variable|torch\.(?:cuda\.)?\w+Tensor)' object has no attribute '(?:item|to|device|dtype|reshape|requires_grad_?|detach)\b
-    - (?:Py)?torch (?:version )?(?:\(?[\d.]+\)? )?is too old
+    - (?:Py)?torch (?:version )?(?:\(?[\d.]+\)? )?(?:is|may be) too (?:old|low)
+    - extra_postargs\['cxx'\][\s^~]*KeyError
+    - Unexpected keyword arguments. use_reentrant
   why: The code or its checkpoint uses something that only a later torch has.
   fix: "{newer_torch}"
   source: https://github.com/pytorch/pytorch/issues/101932
@@ -273,7 +281,7 @@
   needs: torch<1.5
   rank: 3
   patterns:
-    - modified by an inplace operation. \[[\w.]+ \[[\d,\s]+\]\](?:, which is output 0 of (?:T|AsStrided)Backward0?,)? is at version
+    - modified by an inplace operation. \[[\w.]+(?:Float|Half)Tensor \[[\d,\s]+\]\](?:, which is output 0 of (?:T|AsStrided)Backward0?,)? is at version
   why: A weight changed between the forward and the backward pass, as when optimizer.step() comes between two backward calls. Older torch let that pass, with wrong gradients.
   fix: Call every backward before any step, or detach what the second loss shares. {edit_or_pin}
   source: https://github.com/thuml/Anomaly-Transformer/issues/5
@@ -303,6 +311,7 @@
     - cannot import name '\w+' from 'triton\.compiler
     - (?:Error|Exception)[^\n]{0,120}?is (?:in|not )compatible with (?:your |the installed )?(?:Py)?torch\b
     - Could not load libtorchcodec
+  unless: \blibav\w+\.so[\d.]*. cannot open
   why: A package that is tied to particular torch releases, such as DGL or Triton, isn't the one for {torch}.
   fix: Install its build for exactly {torch}, or the torch that it names. {lock}
   source: https://github.com/dmlc/dgl/issues/7822
@@ -323,3 +332,11 @@
   why: torch's Transformer classes now pass is_causal to their layers, and the code's own layer doesn't take it.
   fix: Accept `**kwargs` in its forward. {edit_or_pin}
   source: https://github.com/gzerveas/mvts_transformer/issues/68
+- id: keyword-of-later-torch
+  cause: torch-too-old
+  rank: 3
+  patterns:
+    - (?:unexpected keyword argument '|invalid combination of arguments - got \([^)]{0,200}?\b)(?P<keyword>memory_format|stable|rounding_mode|correction|as_tuple|return_complex|enable_gqa|use_reentrant|set_to_none)\b
+  why: The code passes {keyword}, which torch's functions take only in later releases.
+  fix: "{newer_torch}"
+  source: https://github.com/Megvii-BaseDetection/YOLOX/issues/1168

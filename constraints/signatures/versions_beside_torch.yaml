@@ -32,6 +32,7 @@
   patterns:
     - (?:Error.) numpy\.(?:ndarray|ufunc) size changed
     - module compiled against API version 0x\w+ but this version of numpy is
+    - numpy\.\w+ has the wrong size, try recompiling
   why: A compiled package was built against a newer numpy than the installed one.
   fix: Upgrade numpy, or rebuild the package with `pip install --force-reinstall --no-deps --no-cache-dir --no-build-isolation --no-binary NAME NAME`.
   source: https://github.com/numpy/numpy/issues/11788
@@ -142,6 +143,8 @@
     - (?:Error|Exception)[^\n]{0,200}?(?:are|is) no longer (?:supported|available|accepted)
     - unexpected keyword argument '(?:cache_position|num_items_in_batch|position_embeddings|padding_mask|logits_to_keep|num_logits_to_keep)'
     - module 'lib' has no attribute '(?:X509|OpenSSL|SSL)_
+    - (?:only 0-dimensional arrays can be converted to Python scalars|TorchCodec is required for|has no attribute '__sklearn_tags__)
+    - '[xy]1 must be greater than or equal to [xy]0'
   why: The code calls a library in a way that a later release of it no longer accepts.
   fix: "{lock}"
   source: https://github.com/jart/fabulous/pull/23
@@ -228,10 +231,11 @@
     - (?:Element(?:Tree)?|HTMLParser|EntryPoints|Thread|array\.array)' object has no attribute '(?:getchildren|getiterator|unescape|get|isAlive|tostring)'
     - (?:argument. 'recursive_guard|required field '\w+' missing from)
     - unexpected keyword argument '(?:exist_ok|capture_output|missing_ok|dirs_exist_ok|usedforsecurity|cancel_futures)'
-    - \blibpython\d[\w.]*:? cannot open shared object
     - (?:Error|Exception)[^\n]{0,100}?(?:Python (?:version )?(?:>=|<=?|must be) ?\d|(?:requires?|only supports?|Unsupported) Python|Python [\d.]+\+? (?:or \w+ )?is (?:required|not supported))
     - (?:incompatible with the existing python installation|with the following Python (?:ABI|implementation) tag)
     - (?:\bprint ['\w]|\bexcept \w+, \w+:)[^\n]*\s+\^+\s+SyntaxError
+    - (?:a bytes-like object is required, not 'str'|cmp' is an invalid keyword argument)
+    - unsupported operand type\(s\) for [+*]. '(?:dict_(?:items|keys|values)|range|map)\b
   why: The code or package is for another version of Python than {python}.
   fix: "{lock}"
   source: https://github.com/kishwarshafin/pepper/issues/184

@@ -1,5 +1,6 @@
 """The common messages of every cause, from messages.txt."""
 
+import re
 from pathlib import Path
 
 import pytest
@@ -11,7 +12,7 @@ from envsolve.audit.diagnose.stack import Flags
 def messages():
     cause = None
     for line in Path(__file__).with_name("messages.txt").read_text(encoding="utf-8").splitlines():
-        if line.startswith("["):
+        if re.fullmatch(r"\[[a-z-]+\]", line):
             cause = line.strip("[]")
         elif cause:
             log, _, flags = line.partition(" @@ ")

@@ -39,6 +39,38 @@ def test_the_stack_decides(log, flags, cause):
     assert first(log, **flags).cause == cause
 
 
+@pytest.mark.parametrize(
+    "notice",
+    [
+        "CUDA extension not installed.",
+        "No CUDA runtime is found, using CUDA_HOME='/usr/local/cuda'",
+        "Note: fused kernels require Ampere, using the plain ones",
+        "Please update your driver for the best speed",
+        "Tip: upgrade torch to get faster attention",
+        "    except ImportError:  # the ABI may differ",
+    ],
+)
+@pytest.mark.parametrize("error", ["RuntimeError: CUDA out of memory.", "KeyError: 'state_dict'"])
+def test_a_printed_notice_does_not_hide_a_bug(notice, error):
+    assert [each.cause for each in diagnose(f"{notice}\n{error}", Flags()).findings] == ["not-environment"]
+
+
+def test_a_guess_says_what_would_settle_it():
+    diagnosis = diagnose("ValueError: the frobnicator is askew", Flags())
+    assert [(each.cause, each.rank) for each in diagnosis.findings] == [("not-environment", 1)]
+    assert diagnosis.needs
+
+
+def test_a_cxx_program_is_sent_to_libtorch_and_not_to_pip():
+    error = "include/ATen/ATen.h:4:2: error: #error C++17 or later compatible compiler is required"
+    assert first(f"/env/lib/python3.9/site-packages/torch/{error}").cause == "torch-too-new"
+    assert "envsolve libtorch" in first(f"/work/libtorch/{error}").fix
+
+
+def test_the_kernels_of_1_6_with_cuda_10_1_are_those_that_it_prints():
+    assert "sm_37, 50, 60, 70, 75," in first(NO_KERNEL, gpu="3090", torch="1.6+cu101").why
+
+
 def test_both_directions_are_given_when_the_card_is_unknown():
     findings = diagnose(NO_KERNEL, Flags()).findings
     assert [finding.cause for finding in findings] == ["gpu-too-new", "gpu-too-old"]

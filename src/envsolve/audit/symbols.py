@@ -29,7 +29,7 @@ _PREFIXES: dict[Owner, str] = {
     "other": r"Qt?[A-Z][a-z]",
 }
 # A C name has no namespace to go by, so only one that is worded like an operator is the extension's own.
-_OPERATOR_WORDS = r"(?i)cuda|gpu|kernel|launch?er|forward|backward|im2col|col2im|nms"
+_OPERATOR_WORDS = r"(?i)cuda|gpu|kernel|laun?cher|forward|backward|im2col|col2im|nms"
 _ITANIUM_START = r"_?_Z(?:T[VIST]|T[HW]|GV|Th\w+?_)?Z?(N[rVKRO]*)?L?"
 _STANDARD = {
     "a": "allocator",

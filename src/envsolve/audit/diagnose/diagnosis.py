@@ -93,7 +93,8 @@ def _clues(signature: Signature, log: Log, stack: Stack) -> Iterator[Clue]:
         return
     seen: set[tuple[object, ...]] = set()
     for pattern in signature.patterns:
-        for hit in log.hits(pattern):
+        # A guess is wide enough to match across the lines of any log, were they joined.
+        for hit in log.hits(pattern, rejoin=signature.rank > 1):
             clue = Clue(signature, hit, log, stack)
             key = (hit.in_warning, *sorted(hit.groups.items()))
             if key in seen or clue.rank == 0:

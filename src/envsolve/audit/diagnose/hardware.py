@@ -32,8 +32,12 @@ def _direction(gpu: Gpu, codes: Iterable[str]) -> Cause:
 
 
 def _likelier_direction(stack: Stack) -> Cause:
-    """A card that today's torch has dropped is likelier too old, and any other too new."""
+    """A card two CUDA generations behind, or one that today's torch has dropped, is likelier too old."""
     newest = [build for build in builds("linux-64") if build.sass][-1]
+    first, toolkits = _first_toolkit(stack.gpu.cc) if stack.gpu else None, _toolkits(stack)
+    if first and toolkits:
+        majors_behind = _code(max(toolkits, key=_code)) // 10 - _code(first) // 10
+        return "gpu-too-old" if majors_behind >= 2 else "gpu-too-new"
     if stack.gpu:
         return "gpu-too-old" if _code(stack.gpu.cc) < min(map(_code, newest.sass)) else "gpu-too-new"
     installed = [build for build in remedies.installed_builds(stack) if build.sass]
@@ -41,10 +45,20 @@ def _likelier_direction(stack: Stack) -> Cause:
     return "gpu-too-old" if knows_all else "gpu-too-new"
 
 
+def _suggests_two_cudas(clue: Clue) -> bool:
+    """Later CUDAs say "no kernel image" of an unknown card, so "invalid device function" means otherwise."""
+    stack = clue.stack
+    if stack.nvcc and stack.cuda and stack.nvcc != stack.cuda:
+        return True
+    if toolkits := _toolkits(stack):
+        return min(map(_code, toolkits)) >= 100
+    return clue.log.has(r"\(98\)|error=98") or (not stack.gpu and "CUDA error: invalid" in clue.hit.quote)
+
+
 def kernels(clue: Clue) -> list[Finding]:
     gpu = _card(clue)
     stack = replace(clue.stack, gpu=gpu)
-    if "function" in clue.hit.groups and stack.nvcc and stack.cuda and stack.nvcc != stack.cuda:
+    if "function" in clue.hit.groups and _suggests_two_cudas(clue):
         why = clue.fill("An extension that was compiled with another CUDA than torch's fails so{cuda_pair}.")
         mismatch = clue.finding("nvcc-torch-mismatch", why, clue.fill("{install_nvcc} Then rebuild it."))
         return cuda_failure(clue) or [mismatch]
@@ -80,9 +94,9 @@ def _either_direction(clue: Clue, fix: str) -> list[Finding]:
             cause,
             f"The card may be {side} than any that the code was built for. --gpu and --torch settle which.",
             fix,
-            clue.rank - (cause != likelier),
+            max(clue.rank - (cause != likelier), 1),
         )
-        for cause, side in sides.items()
+        for cause, side in sorted(sides.items(), key=lambda each: each[0] != likelier)
     ]
 
 
@@ -188,8 +202,7 @@ def architecture(clue: Clue) -> list[Finding]:
 
 def cpu_torch(clue: Clue) -> list[Finding]:
     """A message with other causes, on a torch that is known to have no CUDA."""
-    is_meant_for_cpu = "Half" in clue.hit.quote and not clue.stack.gpu
-    return [clue.as_written()] if clue.stack.variant == "cpu" and not is_meant_for_cpu else []
+    return [clue.as_written()] if clue.stack.variant == "cpu" else []
 
 
 def cuda_unavailable(clue: Clue) -> list[Finding]:

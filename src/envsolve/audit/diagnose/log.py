@@ -48,7 +48,7 @@ class Log:
         self._lines = self.text.split("\n")
         self._letters = "".join(self.text.lower().split())
 
-    def hits(self, pattern: str) -> Iterator[Hit]:
+    def hits(self, pattern: str, rejoin: bool = True) -> Iterator[Hit]:
         """Matches in the text as it is, else with its lines joined, in case one was cut in mid-word."""
         if not _could_match(pattern, self._letters):
             return
@@ -59,7 +59,7 @@ class Log:
                 first = bisect_right(starts, match.start()) - 1
                 groups = {name: value for name, value in match.groupdict().items() if value}
                 yield Hit(groups, line, self._quote(first, line, match[0]), self._is_warning(line))
-            if matches:
+            if matches or not rejoin:
                 return
 
     def first(self, *patterns: str) -> dict[str, str] | None:

@@ -14,8 +14,8 @@ from envsolve.facts.torch_builds import COMPANIONS, builds
 
 _LIBRARY = r"(?:site|dist)-packages/(\w+)"
 _LIBRARY_CLASSES = (
-    r"\w*(?:Trainer\w*|Tokenizer\w*|Config|Cache|Pipeline|Accelerator\w*|Arguments|Canvas\w+|Graph|Axes\w*"
-    r"|Factory|Generator|Processor|Client|For[A-Z]\w+)|(?:CLIP|Llama|Qwen|Bert|T5|GPT2|Whisper)\w+"
+    r"\w*(?:Trainer\w*|Tokenizer\w*|\wConfig|Cache|Pipeline|Accelerator\w*|Arguments|Canvas\w+|Graph|Axes\w*"
+    r"|Factory|NumberGenerator|Processor|Client|For[A-Z]\w+)|(?:CLIP|Llama|Qwen|Bert|T5|GPT2|Whisper)\w+"
 )
 _PLAIN_CLASSES = r"NoneType|Namespace|\w*Dict|Tensor|Image"
 _USUAL_FOLDERS = (
@@ -47,6 +47,13 @@ def _is_too_new(clue: Clue, found: api.Availability) -> bool:
         if possible and all(bound.contains(possible[-1].version) for bound in ceilings):
             return False
     return bool(ceilings)
+
+
+def _is_lacking_in_torch(clue: Clue, found: api.Availability) -> bool:
+    installed = clue.stack.torch
+    return (
+        found.package == "torch" and installed is not None and installed not in SpecifierSet(found.specifier)
+    )
 
 
 def _predates_tables(clue: Clue) -> bool:
@@ -93,7 +100,9 @@ def name(clue: Clue) -> list[Finding]:
     member = clue.hit.groups.get("name")
     path = f"{module}.{member}" if member else module
     top = module.split(".")[0]
-    if found := api.availability(path):
+    found = api.availability(path)
+    # A module that lacks a member does exist, so the module's own range explains nothing.
+    if found and (not member or found.name == path or _is_lacking_in_torch(clue, found)):
         return [_from_table(clue, found)]
     if top not in api.measured_packages() and (finding := _standard_library(clue, path)):
         return [finding]
@@ -135,10 +144,10 @@ def instance(clue: Clue) -> list[Finding]:
 
 def call(clue: Clue) -> list[Finding]:
     """The number of arguments is wrong: the code's own slip, unless the function is a library's."""
-    function = clue.hit.groups["function"].rpartition(".")[2]
-    if function in ("forward", "__init__", "__call__") and not _caller(clue):
-        return []
-    return [clue.as_written()]
+    became_keyword_only = re.search(r"takes [01] positional", clue.hit.quote)
+    is_internal = re.search(r"(?:^|\.)_[a-z]|__new__", clue.hit.groups["function"])
+    is_in_library = _caller(clue) not in (None, "torch")  # torch is the caller of every forward()
+    return [clue.as_written()] if became_keyword_only or is_internal or is_in_library else []
 
 
 def _standard_library(clue: Clue, path: str) -> Finding | None:
@@ -200,7 +209,7 @@ def _unmeasured_torch(clue: Clue, path: str) -> Finding:
     if clue.stack.torch:
         is_old = caller is not None or _predates_tables(clue)
     else:
-        is_old = caller is not None or "._" not in path
+        is_old = caller is not None or ("._" not in path and path.count(".") < 4)
     why = f"This torch has no {path}. It isn't in the measured tables, so the direction is a guess."
     return clue.finding("torch-too-old" if is_old else "torch-too-new", why, remedies.lock(clue.stack), 2)
 
@@ -211,6 +220,8 @@ def keyword(clue: Clue) -> list[Finding]:
     call = clue.log.before(clue.hit.line, 4)
     # A range with an end is often only that of an alias, which was dropped while the function lived on.
     candidates.sort(key=lambda each: each.specifier.startswith(">=") and "<" in each.specifier)
+    if clue.stack.torch:
+        candidates.sort(key=lambda each: not _is_lacking_in_torch(clue, each))
     called = [each for each in candidates if f"{each.name.rpartition('.')[2]}(" in call]
     if called or candidates:
         return [_from_table(clue, (called or candidates)[0])]
