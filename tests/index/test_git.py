@@ -84,3 +84,8 @@ def test_a_url_and_its_checkout_give_the_same_packages(dependency, cli, make_rep
 def test_a_target_that_cannot_be_cloned_is_exit_3(cli):
     outcome = cli("for", "http://me:hunter2@127.0.0.1:9/repo.git", "--gpu", "cpu")
     assert (outcome.status, "hunter2" in outcome.err) == (3, False)
+
+
+def test_a_git_package_asked_for_by_flag_never_gives_way(dependency, cli, make_repo):
+    line = "labkit @ git+http://127.0.0.1:9/labkit.git"
+    assert cli("for", make_repo({"train.py": "import tqdm\n"}), "--gpu", "cpu", "--with", line).status == 3

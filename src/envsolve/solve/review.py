@@ -1,6 +1,6 @@
 """Holding a resolution against the packages' own files. What it learns binds the next resolution."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from datetime import timedelta
 from functools import partial
 
@@ -8,14 +8,13 @@ from msgspec import Struct, field
 from packaging.utils import canonicalize_name
 
 from envsolve.facts import api, packages, system
-from envsolve.index.records import File
 from envsolve.profile import Profile, Use
+from envsolve.solve.bisection import lacking, range_with
 from envsolve.solve.candidates import Candidate
 from envsolve.solve.choices import Choices
 from envsolve.solve.demands import Demand, Firmness, Wanted
 from envsolve.solve.needs import Need
 from envsolve.solve.provider import Resolution
-from envsolve.solve.shelf import Shelf
 from envsolve.solve.versions import admits, version_of
 
 # Packages released closer together than this were used together, and aren't read.
@@ -37,66 +36,6 @@ class Lessons(Struct):
 
 def _within(path: str, module: str) -> bool:
     return path == module or path.startswith(f"{module}.")
-
-
-def _lacking(shelf: Shelf, file: File, module: str, names: Collection[str]) -> frozenset[str]:
-    return (
-        shelf.index.missing_names(file, names)
-        if shelf.index.provides(file, module)
-        else frozenset({module, *names})
-    )
-
-
-def _worth_reading(shelf: Shelf, file: File, candidate: Candidate) -> bool:
-    compiled = candidate.offer and candidate.offer.release.binary
-    return (file.is_wheel or not compiled) and not file.yanked and shelf.in_time(file)
-
-
-def range_with(
-    shelf: Shelf, candidate: Candidate, module: str, names: Collection[str]
-) -> tuple[str, frozenset[str]]:
-    """The range next to the candidate whose wheels have the names, and the names that none seems to have.
-
-    Probes at doubling distances and then bisects, so it reads a few wheels of hundreds. Any Python's will do.
-    """
-    here = version_of(candidate.version.partition("+")[0])
-    shelved = [
-        (release.version, max(files, key=lambda file: file.is_wheel))
-        for release in shelf.releases(candidate.name)
-        if (files := [file for file in reversed(release.files) if _worth_reading(shelf, file, candidate)])
-        and version_of(release.version) != here
-        and not version_of(release.version).is_prerelease
-    ]
-    older = [each for each in reversed(shelved) if version_of(each[0]) < here]
-    sides = (older, [each for each in shelved if version_of(each[0]) > here])
-    probes = [
-        (step, side)
-        for side in sides
-        for step in sorted({min(2**power, len(side)) - 1 for power in range(12)})
-        if side
-    ]
-    probes.sort(key=lambda probe: probe[0])
-    assert candidate.offer
-    lacks = partial(_lacking, shelf, module=module, names=names)
-    nowhere = lacks(candidate.offer.file)
-    for step, side in probes:
-        shelf.index.ahead(partial(lacks, side[step][1]))
-    for step, side in probes:
-        if not (nowhere := nowhere & lacks(side[step][1])):
-            break
-    if nowhere == lacks(candidate.offer.file):
-        return "", nowhere
-    for step, side in probes:
-        if lacks(side[step][1]) <= nowhere:
-            bad, good = step // 2 if step > 1 else -1, step
-            bad = bad if bad >= 0 and not lacks(side[bad][1]) <= nowhere else -1
-            while good - bad > 1:
-                middle = (good + bad) // 2
-                bad, good = (bad, middle) if lacks(side[middle][1]) <= nowhere else (middle, good)
-            return (
-                f"<{side[bad][0] if bad >= 0 else here}" if side is older else f">={side[good][0]}"
-            ), nowhere
-    return "", lacks(candidate.offer.file)
 
 
 class Review:
@@ -151,7 +90,7 @@ class Review:
         assert candidate.offer
         if not candidate.is_wheel and self._choices.metadata(candidate).languages:
             return frozenset()  # its modules may exist only once it is compiled
-        return _lacking(self._shelf, candidate.offer.file, module, {use.path for use in self._uses(module)})
+        return lacking(self._shelf, candidate.offer.file, module, {use.path for use in self._uses(module)})
 
     def _add(self, demand: Demand) -> None:
         if demand not in self._lessons.demands:
@@ -238,7 +177,10 @@ class Review:
         )
         if specifier:
             name = min(missing - nowhere)
-            need = Need(candidate.name, specifier, origins[name], f"uses {name}")
+            conditional = (
+                all(use.conditional for use in uses if use.path in missing) and module not in missing
+            )
+            need = Need(candidate.name, specifier, origins[name], f"uses {name}", conditional=conditional)
             if need not in self._lessons.needs:
                 self._lessons.needs.append(need)
         else:
@@ -305,7 +247,7 @@ class Review:
         elif (
             other.offer
             and other.is_wheel
-            and (missing := _lacking(self._shelf, other.offer.file, module, paths) & paths)
+            and (missing := lacking(self._shelf, other.offer.file, module, paths) & paths)
         ):
             specifier, nowhere = range_with(self._shelf, other, module, paths)
             if specifier and missing - nowhere:

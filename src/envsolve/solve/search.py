@@ -227,6 +227,8 @@ class Search:
                 try:
                     self.shelf.index.git_release(wanted.git[name], self.era.day)
                 except IndexUnreachable as error:
+                    if any(each.name == name and each.origin == "--with" for each in wanted.demands):
+                        raise
                     self.lessons.unreachable[name] = str(error)
         absent = {
             (module, name)

@@ -1,0 +1,68 @@
+"""Finding the nearest releases of a package that have given names, by reading few of them."""
+
+from collections.abc import Collection
+from functools import partial
+
+from envsolve.index.records import File
+from envsolve.solve.candidates import Candidate
+from envsolve.solve.shelf import Shelf
+from envsolve.solve.versions import version_of
+
+
+def lacking(shelf: Shelf, file: File, module: str, names: Collection[str]) -> frozenset[str]:
+    return (
+        shelf.index.missing_names(file, names)
+        if shelf.index.provides(file, module)
+        else frozenset({module, *names})
+    )
+
+
+def _worth_reading(shelf: Shelf, file: File, candidate: Candidate) -> bool:
+    compiled = candidate.offer and candidate.offer.release.binary
+    return (file.is_wheel or not compiled) and not file.yanked and shelf.in_time(file)
+
+
+def range_with(
+    shelf: Shelf, candidate: Candidate, module: str, names: Collection[str]
+) -> tuple[str, frozenset[str]]:
+    """The range next to the candidate whose wheels have the names, and the names that none seems to have.
+
+    Probes at doubling distances and then bisects, so it reads a few wheels of hundreds. Any Python's will do.
+    """
+    here = version_of(candidate.version.partition("+")[0])
+    shelved = [
+        (release.version, max(files, key=lambda file: file.is_wheel))
+        for release in shelf.releases(candidate.name)
+        if (files := [file for file in reversed(release.files) if _worth_reading(shelf, file, candidate)])
+        and version_of(release.version) != here
+        and not version_of(release.version).is_prerelease
+    ]
+    older = [each for each in reversed(shelved) if version_of(each[0]) < here]
+    sides = (older, [each for each in shelved if version_of(each[0]) > here])
+    probes = [
+        (step, side)
+        for side in sides
+        for step in sorted({min(2**power, len(side)) - 1 for power in range(12)})
+        if side
+    ]
+    probes.sort(key=lambda probe: probe[0])
+    assert candidate.offer
+    lacks = partial(lacking, shelf, module=module, names=names)
+    nowhere = lacks(candidate.offer.file)
+    for step, side in probes:
+        shelf.index.ahead(partial(lacks, side[step][1]))
+    for step, side in probes:
+        if not (nowhere := nowhere & lacks(side[step][1])):
+            break
+    if nowhere == lacks(candidate.offer.file):
+        return "", nowhere
+    for step, side in probes:
+        if lacks(side[step][1]) <= nowhere:
+            bad, good = -1, step
+            while good - bad > 1:
+                middle = (good + bad) // 2
+                bad, good = (bad, middle) if lacks(side[middle][1]) <= nowhere else (middle, good)
+            return (
+                f"<{side[bad][0] if bad >= 0 else here}" if side is older else f">={side[good][0]}"
+            ), nowhere
+    return "", lacks(candidate.offer.file)
