@@ -171,7 +171,7 @@ class FrozenIndex:
 
 
 class FrozenConda:
-    def ahead(self, specs=()):
+    def ahead(self):
         pass
 
     def versions(self, name):

@@ -1,9 +1,12 @@
 """conda-forge, through py-rattler, on a thread of its own so that it works while PyPI is resolved."""
 
+import contextlib
 import threading
 import time
 from collections.abc import Callable, Coroutine, Sequence
 from typing import TYPE_CHECKING, Any, Self, TypeVar
+
+import msgspec
 
 from envsolve.errors import IndexUnreachable
 from envsolve.index.cache import Cache, cache_root
@@ -26,37 +29,36 @@ class CondaClient:
     def __init__(self, target: Target, *, offline: bool = False, refresh: bool = False) -> None:
         self._target = target
         self._offline = offline
-        self._refresh = refresh
         self._channel = conda_channel() or "conda-forge"
         self._subdirs: list[Any] = [target.platform, "noarch"]
+        self._cache = Cache(cache_root())
+        self._key = f"{self._channel} {target.platform}"
+        self._fetched = self._cache.get("conda-listings", self._key, float) or 0
+        self._cached = offline or (not refresh and time.time() - self._fetched < _FRESH)
         self._once = Once()
-        self._threads: list[threading.Thread] = []
+        self._thread = threading.Thread(target=self._warm_up, daemon=True)
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *exception: object) -> None:
         # rattler's own threads crash the interpreter if they call into it while it shuts down.
-        for thread in self._threads:
-            thread.join()
+        if self._thread.ident:
+            self._thread.join()
 
-    def ahead(self, specs: Sequence[str] = ()) -> None:
-        def work() -> None:
-            try:
-                self.solve(specs) if specs else self._gateway()
-            except Exception:  # whoever needs the result meets the same error
-                return
+    def ahead(self) -> None:
+        if not self._thread.ident and not self._cached:
+            self._thread.start()
 
-        self._threads.append(threading.Thread(target=work, daemon=True))
-        self._threads[-1].start()
+    def _warm_up(self) -> None:
+        with contextlib.suppress(Exception):  # whoever needs the listing meets the same error
+            self._gateway()
 
     def _gateway(self) -> "Gateway":
         return self._once("gateway", self._open)
 
     def _open(self) -> "Gateway":
-        cache, key = Cache(cache_root()), f"{self._channel} {self._target.platform}"
-        fetched = cache.get("conda-listings", key, float) or 0
-        if self._offline or (not self._refresh and time.time() - fetched < _FRESH):
+        if self._cached:
             try:
                 return self._load("force-cache-only")
             except IndexUnreachable:
@@ -66,8 +68,28 @@ class CondaClient:
                         "Run once without --offline."
                     ) from None
         gateway = self._load("no-cache")
-        cache.put("conda-listings", key, time.time())
+        self._fetched = time.time()
+        self._cache.put("conda-listings", self._key, self._fetched)
         return gateway
+
+    def _excerpt(self, question: str, shape: type[T], read: Callable[[], T]) -> T:
+        """A small part of the listing, kept on its own: opening the whole takes longer than a solve."""
+
+        def recall() -> T:
+            key = f"{self._key} {question}"
+            kept = self._cache.get("conda-excerpts", key, tuple[float, msgspec.Raw]) if self._cached else None
+            if kept and kept[0] == self._fetched:
+                return msgspec.msgpack.decode(kept[1], type=shape)
+            value = read()
+            self._cache.put("conda-excerpts", key, (self._fetched, value))
+            return value
+
+        return self._once(question, recall)
+
+    def _query(self, names: Sequence[str], *, recursive: bool) -> list["RepoDataRecord"]:
+        gateway = self._gateway()
+        found = self._run(lambda: gateway.query([self._channel], self._subdirs, names, recursive=recursive))
+        return [record for subdir in found for record in subdir]
 
     def _load(self, action: Any) -> "Gateway":
         from rattler import Client, Gateway, SourceConfig
@@ -96,27 +118,46 @@ class CondaClient:
     def versions(self, name: str) -> list[str]:
         """Oldest first."""
 
-        def query() -> list[str]:
-            gateway = self._gateway()
-            found = self._run(lambda: gateway.query([self._channel], self._subdirs, [name], recursive=False))
-            return [
-                str(version) for version in sorted({record.version for subdir in found for record in subdir})
-            ]
+        def read() -> list[str]:
+            return list(map(str, sorted({each.version for each in self._query([name], recursive=False)})))
 
-        return self._once(("versions", name), query)
+        return self._excerpt(f"versions {name}", list[str], read)
+
+    def _repodata(self, specs: Sequence[str]) -> dict[str, bytes]:
+        """By subdir, every record that the specs could lead to."""
+        listed: dict[str, dict[str, dict[str, msgspec.Raw]]] = {
+            subdir: {"packages": {}, "packages.conda": {}} for subdir in self._subdirs
+        }
+        for record in self._query(specs, recursive=True):
+            kind = "packages.conda" if record.file_name.endswith(".conda") else "packages"
+            entry = {
+                name: getattr(record, name) for name in ("build_number", "depends", "constrains", "subdir")
+            }
+            entry |= {
+                "name": record.name.normalized,
+                "version": str(record.version),
+                "build": str(record.build),
+            }
+            entry |= {"sha256": record.sha256 and record.sha256.hex(), "md5": record.md5 and record.md5.hex()}
+            entry |= {
+                "track_features": ",".join(record.track_features),
+                "timestamp": record.timestamp and int(record.timestamp.timestamp() * 1000),
+            }
+            listed[record.subdir][kind][record.file_name] = msgspec.Raw(msgspec.json.encode(entry))
+        return {subdir: msgspec.json.encode(packages) for subdir, packages in listed.items()}
 
     def solve(self, specs: Sequence[str]) -> list[CondaPackage]:
-        def run() -> list[CondaPackage]:
-            gateway = self._gateway()
-            from rattler import solve
+        wanted = sorted(specs)
+        repodata = self._excerpt(f"records {wanted}", dict[str, bytes], lambda: self._repodata(wanted))
+        from rattler import Channel, MatchSpec, SparseRepoData, solve_with_sparse_repodata
 
-            system = self._virtual_packages()
-            records = self._run(
-                lambda: solve([self._channel], sorted(specs), gateway, self._subdirs, virtual_packages=system)
-            )
-            return sorted(map(_locked, records), key=lambda package: package.name)
-
-        return self._once(("solve", *sorted(specs)), run)
+        channel = Channel("conda-forge")
+        sparse = [SparseRepoData.from_bytes(channel, subdir, content) for subdir, content in repodata.items()]
+        system = self._virtual_packages()
+        records = self._run(
+            lambda: solve_with_sparse_repodata([*map(MatchSpec, wanted)], sparse, virtual_packages=system)
+        )
+        return sorted(map(_locked, records), key=lambda package: package.name)
 
     def _virtual_packages(self) -> list["GenericVirtualPackage"]:
         """The target as conda sees it. Without __cuda, so that the lock installs where no GPU is visible."""

@@ -134,6 +134,7 @@ class Search:
         )
         if not ranked:
             raise explain.no_stack(self.judge)
+        self._conda.ahead()
         if request.target.platform != "linux-64":  # which has every Python, and needn't wait for the listing
             built = set(map(series, self._conda.versions("python")))
             ranked = [each for each in ranked if each[1].python in built] or ranked
@@ -262,7 +263,6 @@ class Search:
                 continue
             if len(failures) == MOST_ATTEMPTS:
                 break
-            self._conda.ahead()
             provider = partial(Provider, attempt.choices, self.compilers, stand_ins=self.lessons.stand_ins)
             try:
                 found, held, dropped = resolve_giving_way(attempt.demands, provider)

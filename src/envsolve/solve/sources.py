@@ -41,7 +41,8 @@ class PackageIndex(Protocol):
 
 
 class CondaIndex(Protocol):
-    def ahead(self, specs: Sequence[str] = ()) -> None: ...
+    def ahead(self) -> None:
+        """Start fetching the channel's listing."""
 
     def versions(self, name: str) -> list[str]: ...
 
