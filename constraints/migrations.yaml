@@ -329,6 +329,17 @@
   summary: Take load_state_dict_from_url from torch.hub.
   source: &vision the Python modules in torchvision's wheels, one for each series from 0.2 to 0.29
   status: measured
+- id: torchvision-family-url
+  package: torchvision
+  needed_when: ">=0.13"
+  requires: {torch: ">=1.1"}
+  covers: [torchvision.models.alexnet.load_state_dict_from_url, torchvision.models.densenet.load_state_dict_from_url,
+           torchvision.models.inception.load_state_dict_from_url, torchvision.models.resnet.load_state_dict_from_url,
+           torchvision.models.squeezenet.load_state_dict_from_url, torchvision.models.vgg.load_state_dict_from_url]
+  problem: takes load_state_dict_from_url from a model's module
+  summary: Take it from torch.hub.
+  source: *vision
+  status: measured
 - id: torchvision-scale
   package: torchvision
   needed_when: ">=0.12"

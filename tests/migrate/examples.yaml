@@ -1,6 +1,9 @@
 # For each rule: code that it rewrites (`after`), can't rewrite (`obstacle`) or must leave alone (neither).
 # `after` leaves out the definitions that are copied from operators/. `file` is example.py unless given.
 thc:
+  - file: "op.cu"
+    before: "#include \"THC.h\"\nint n;\n"
+    after: "#include <ATen/cuda/CUDAContext.h>\nint n;\n"
   - file: op.cu
     before: |
       #include <ATen/ATen.h>
@@ -44,6 +47,9 @@ at-check:
     before: "#include \"compat.h\"\nvoid f() { AT_CHECK(1); }\n"
     beside: {compat.h: "#ifndef AT_CHECK\n#define AT_CHECK TORCH_CHECK\n#endif\n"}
 dispatch-type:
+  - file: "op.cu"
+    before: "void f() { auto t = x.type(); AT_DISPATCH_ALL_TYPES(t, \"f\", g); }\nvoid h(ScalarType t) { AT_DISPATCH_ALL_TYPES(t, \"h\", g); }\n"
+    after: "void f() { auto t = x.type(); AT_DISPATCH_ALL_TYPES(t.scalarType(), \"f\", g); }\nvoid h(ScalarType t) { AT_DISPATCH_ALL_TYPES(t, \"h\", g); }\n"
   - file: op.cu
     before: "AT_DISPATCH_FLOATING_TYPES(\n  x.type(), \"f\", [&] { y.type().is_cuda(); });\n"
     after: "AT_DISPATCH_FLOATING_TYPES(\n  x.scalar_type(), \"f\", [&] { y.type().is_cuda(); });\n"
@@ -52,6 +58,15 @@ data-pointer:
     before: "void f(at::Tensor x) { g(x.data<float>(), v.data()); }\n"
     after: "void f(at::Tensor x) { g(x.data_ptr<float>(), v.data()); }\n"
 arch-flags:
+  - before: "from torch.utils import cpp_extension\nfor a in (52, 61):\n  flags += ['-gencode', 'arch=compute_%d,code=sm_%d' % (a, a)]\n"
+    after: "from torch.utils import cpp_extension\nfor a in (52, 61):\n  flags += []\n"
+  - before: "from torch.utils import cpp_extension\nflags = [f'-arch=sm_{a}' for a in (60, 70)] + [f'-arch=sm_{b}', '-O3']\n"
+    after: "from torch.utils import cpp_extension\nflags = [] + ['-O3']\n"
+  - before: "from torch.utils import cpp_extension\nflags.append('-gencode')\nflags.append('arch=compute_{0},code=sm_{0}'.format(a))\n"
+    after: "from torch.utils import cpp_extension\npass\npass\n"
+  - before: "from torch.utils import cpp_extension\nflags = '-O3 -arch=sm_35'.split(' ')\n"
+    after: "from torch.utils import cpp_extension\nflags = '-O3 '.split()\n"
+  - before: "from torch.utils import cpp_extension\nflags = [f'-arch=sm_{a}' for a in wanted('TORCH_CUDA_ARCH_LIST')]\n"
   - before: |
       from torch.utils import cpp_extension
       os.environ["TORCH_CUDA_ARCH_LIST"] = "3.7+PTX;5.0"
@@ -72,9 +87,11 @@ arch-flags:
           pass
   - before: "Extension('n', extra_compile_args={'nvcc': ['-arch=sm_35', '-c']})\n"
     after: "Extension('n', extra_compile_args={'nvcc': [*_gencode_flags(), '-c']})\n"
-  - before: "from torch.utils import cpp_extension\nflags = ['-gencode', f'arch=compute_{n},code=sm_{n}']\n"
+  - before: "from torch.utils import cpp_extension\nn = get_device_capability()\nflags = ['-gencode', f'arch=compute_{n},code=sm_{n}']\n"
   - before: "from torch.utils import cpp_extension\nflags = ['-arch=sm_80', '-arch=sm_90a']\n"
 std-cxx11:
+  - before: "from torch.utils import cpp_extension\nflags = ['-std', 'c++11', '-O3']\n"
+    after: "from torch.utils import cpp_extension\nflags = ['-O3']\n"
   - before: "import torch.utils.cpp_extension\nflags = {'cxx': ['-std=c++11', '-O2']}\n"
     after: "import torch.utils.cpp_extension\nflags = {'cxx': ['-O2']}\n"
   - before: "Extension('plain', extra_compile_args=['-std=c++11'])\n"
@@ -85,6 +102,10 @@ std-cxx17:
   - before: "import torch.utils.cpp_extension\nflags = ('-g', '-std=c++17')\n"
     after: "import torch.utils.cpp_extension\nflags = ('-g', )\n"
 legacy-function:
+  - before: "import torch\nfrom torch.autograd import *\nclass B(Function):\n  pass\nclass F(B):\n  def forward(self, x): return x\nF()(x)\n"
+    after: "import torch\nfrom torch.autograd import *\nclass B(_LegacyFunction):\n  pass\nclass F(B):\n  def forward(self, x): return x\nF()(x)\n"
+  - obstacle: "internals"
+    before: "from torch.autograd.function import InplaceFunction\nclass F(InplaceFunction):\n  def forward(self, x): return x\nF()(x)\n"
   - before: |
       import torch
       class Pick(torch.autograd.Function):
@@ -117,6 +138,9 @@ legacy-function:
   - before: "from torch.autograd import Function\nclass A(Function):\n  @staticmethod\n\n  def forward(c): pass\nA()\n"
   - before: "from sympy import Function\nclass A(Function):\n  def forward(self): pass\nA()\n"
 data-0:
+  - before: "print(loss.data.cpu().numpy()[0], loss.data.cpu()[ 0 ])\n"
+    after: "print(loss.item(), loss.item())\n"
+  - before: "image = output.data.cpu().numpy()[0]\n"
   - before: |
       total = criterion(a, b)
       print(f"{loss.data[0]:.2f}", total.data[0], (a - b).abs().mean().data[0], word.data[0])
@@ -132,10 +156,14 @@ async-keyword:
     after: "def move(x, non_blocking=False):\n    return x.cuda(0, non_blocking=non_blocking)\nasync def serve(): pass\n"
   - {before: "client.send(1, async=True)\n", obstacle: not torch's}
 mask-before-reshape:
+  - before: "a = t > 0\nb = t < 0\nc = s.gather(1, t.view(-1, 1))\nc[a] = 0\nc[b] = 0\nc = c.view(n, -1)\n"
+    after: "a = t > 0\nb = t < 0\nc = s.gather(1, t.view(-1, 1))\nc[a.view_as(c)] = 0\nc[b.view_as(c)] = 0\nc = c.view(n, -1)\n"
   - before: "pos = labels > 0\ncost = s.gather(1, labels.view(-1, 1))\ncost[pos] = 0  # mine\ncost = cost.view(n, -1)\n"
     after: "pos = labels > 0\ncost = s.gather(1, labels.view(-1, 1))\ncost[pos.view_as(cost)] = 0  # mine\ncost = cost.view(n, -1)\n"
   - before: "rows = order[:3]\ncost = s.view(-1, 1)\ncost[rows] = 0\ncost = cost.view(n, -1)\n"
 shuffle-generator:
+  - before: "import torch\ntorch.set_default_device('cuda')\ntorch.utils.data.RandomSampler(s)\n"
+    after: "import torch\ntorch.set_default_device('cuda')\ntorch.utils.data.RandomSampler(s, generator=torch.Generator(torch.empty(0).device).manual_seed(int(torch.randint(2**62, ()))))\n"
   - before: &shuffles |
       import torch
       torch.set_default_tensor_type('torch.cuda.FloatTensor')
@@ -157,10 +185,14 @@ to-non-blocking:
   - {before: "x.to(device, non_blocking=True)\n", obstacle: Tensor.to}
   - before: "x.cuda(non_blocking=True)\n"
 torch-load:
+  - before: "import torch\ntorch.load(p, **kw)\n"
+    after: "import torch\ntorch.load(p, **dict(dict(weights_only=False), **kw))\n"
+  - before: "from torch import (nn,\n  load)\nload(p)\n"
+    after: "from torch import (nn,\n  load)\nload(p, weights_only=False)\n"
   - before: "import torch as th\nth.load(\n  path,  # trusted\n)\nth.load(p, weights_only=True)\n'th.load(p)'\n"
     after: "import torch as th\nth.load(\n  path, weights_only=False,  # trusted\n)\nth.load(p, weights_only=True)\n'th.load(p)'\n"
   - {before: "from utils import *\ntorch.load(p)\n", after: "from utils import *\ntorch.load(p, weights_only=False)\n"}
-  - before: "import torch\ntorch.load(p, **options); torch.jit.load(p); torch.load(p, pickle_module=dill)\n"
+  - before: "import torch\ntorch.load(*given); torch.jit.load(p); torch.load(p, pickle_module=dill)\n"
 stft-complex:
   - before: "import torch\ns = torch.stft(y, 8)[0]\ny = torch.istft(s * 2, 8)\n"
     after: "import torch\ns = torch.view_as_real(torch.stft(y, 8, return_complex=True))[0]\ny = torch.istft(torch.view_as_complex((s * 2).contiguous()), 8)\n"
@@ -217,7 +249,12 @@ load-lua:
 torchvision-load-url:
   - before: "from torchvision.models.utils import load_state_dict_from_url\n"
     after: "from torch.hub import load_state_dict_from_url\n"
+torchvision-family-url:
+  - before: "from torchvision.models.resnet import load_state_dict_from_url\n"
+    after: "from torch.hub import load_state_dict_from_url\n"
 torchvision-scale:
+  - before: "from torchvision.transforms import *\nScale(3)\n"
+    after: "from torchvision.transforms import *\nfrom torchvision.transforms import Resize as Scale\nScale(3)\n"
   - before: "import torchvision.transforms as T\nT.Scale(8), T.RandomSizedCrop(8), T.ScaleJitter\n"
     after: "import torchvision.transforms as T\nT.Resize(8), T.RandomResizedCrop(8), T.ScaleJitter\n"
   - before: "import torchvision\nimport my_transforms as transforms\ntransforms.Scale(8)\n"
@@ -247,11 +284,16 @@ numpy-bool:
 numpy-asscalar:
   - {before: "import numpy as np\nnp.asscalar(x + 1)\n", after: "import numpy as np\n(lambda a: a.item())(x + 1)\n"}
 numpy-2-names:
+  - before: "from numpy import *\nbest = Inf\n"
+    after: "from numpy import *\nfrom numpy import inf as Inf\nbest = Inf\n"
+  - before: "from numpy import *\nmat = 1\n"
   - before: "'''Doc.'''\nfrom __future__ import division\nimport numpy as np\nnp.Inf, np.math.pi, np.matmul\n"
     after: "'''Doc.'''\nfrom __future__ import division\nimport math\nimport numpy as np\nnp.inf, math.pi, np.matmul\n"
 numpy-cython-int:
   - {file: a.pyx, before: "cimport numpy as np\ncdef np.int_t i\n", after: "cimport numpy as np\ncdef np.intp_t i\n"}
 numpy-ragged:
+  - before: "import numpy as np\nclass A:\n  modes = (None, (1, 2))\n  def f(self): return np.random.choice(self.modes)\n"
+    after: "import numpy as np\nclass A:\n  modes = (None, (1, 2))\n  def f(self): return self.modes[np.random.choice(len(self.modes))]\n"
   - before: "from numpy import random\nself.modes = (None, (1, 2))\nrandom.choice(self.modes)\n"
     after: "from numpy import random\nself.modes = (None, (1, 2))\nself.modes[random.choice(len(self.modes))]\n"
   - before: "import numpy as np\nnp.array([[1, 2], [3]]), np.array([[1, a], b]), np.array([(1), 2])\n"

@@ -65,7 +65,7 @@ def test_ranges_agree_with_the_measured_releases():
         measured += 1
         new = api.availability(successor.path)
         releases = api.measured_releases(rule.package)
-        first = next(number for number, one in enumerate(releases) if one in SpecifierSet(present.specifier))
+        first = next((n for n, one in enumerate(releases) if one in SpecifierSet(present.specifier)), 0)
         for release in releases[first:]:
             is_needed = release in SpecifierSet(rule.needed_when)
             assert is_needed or release in SpecifierSet(present.specifier), (old, release)

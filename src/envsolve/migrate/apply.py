@@ -159,8 +159,8 @@ def _scanned(root: Path, file: str, sha256: str, current: bytes, entry: Optional
         return saved
     try:
         command = ["git", "-c", "protocol.allow=never", "cat-file", "blob", "HEAD:./" + file]
-        committed = subprocess.check_output(command, cwd=str(root), stderr=subprocess.DEVNULL)
-    except (OSError, subprocess.CalledProcessError):
+        committed = subprocess.check_output(command, cwd=str(root), stderr=subprocess.DEVNULL, timeout=20)
+    except (OSError, subprocess.SubprocessError):
         raise _changed(file) from None
     if digest(committed) != sha256:
         raise _changed(file)

@@ -36,9 +36,10 @@ def find_sites(
         if not hinted:
             continue
         source = language(path, content)
+        sha256 = digest(content)
         for rule in hinted:
             for line, change in _sites(rule, source, tree).items():
-                found.append(Found(rule.id, path, line, digest(content), change.obstacle, change.retires))
+                found.append(Found(rule.id, path, line, sha256, change.obstacle, change.retires))
     return sorted(found, key=lambda site: (site.file, site.line, site.rule))
 
 

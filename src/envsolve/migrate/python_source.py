@@ -1,5 +1,6 @@
 """Python and Cython text, read without a parser: it may be too old or too new for the running Python."""
 
+import bisect
 import re
 from typing import Dict, Iterator, List, Match, NamedTuple, Optional, Set, Tuple
 
@@ -81,6 +82,8 @@ class PythonSource(Source):
         super().__init__(path, content)
         self.imports = list(self._read_imports())
         self._blocks: Optional[List[Block]] = None
+        self._block_starts: List[int] = []
+        self._binds: Dict[str, bool] = {}
         self._aliases: Dict[str, Set[str]] = {}
         for imported in self.imports:
             meaning = imported.bound if imported.is_plain else imported.path
@@ -156,12 +159,15 @@ class PythonSource(Source):
 
     def binds(self, name: str) -> bool:
         """Whether the file gives this name a meaning of its own, anywhere."""
+        if name not in self._binds:
+            self._binds[name] = self._is_defined(name)
+        return name in self._aliases or self._binds[name]
+
+    def _is_defined(self, name: str) -> bool:
         assigned = r"^[ \t]*(?:(?:def|class|for)[ \t]+{0}\b|{0}[ \t]*=(?!=))".format(name)
         functions = (block for block in self.blocks() if block.kind == "def")
-        return (
-            name in self._aliases
-            or bool(self.search(assigned))
-            or any(name in self.parameter_names(function) for function in functions)
+        return bool(self.search(assigned)) or any(
+            name in self.parameter_names(function) for function in functions
         )
 
     def call(self, start: int, end: int) -> Optional[Call]:
@@ -216,12 +222,19 @@ class PythonSource(Source):
                 colon = self.code.find(":", self.closing(header.end() - 1) if bracket else header.end())
                 body = Span(colon + 1, self.suite(header.start()).end)
                 self._blocks.append(Block(kind, name, header.start(), indent, parameters, body))
+                self._block_starts.append(header.start())
         return self._blocks
 
     def block_at(self, offset: int, kind: str = "") -> Optional[Block]:
         """The innermost def or class whose body holds this offset."""
-        around = [b for b in self.blocks() if b.body.start <= offset < b.body.end and kind in ("", b.kind)]
-        return around[-1] if around else None
+        blocks = self.blocks()
+        for number in reversed(range(bisect.bisect_right(self._block_starts, offset))):
+            block = blocks[number]
+            if block.body.start <= offset < block.body.end and kind in ("", block.kind):
+                return block
+            if not block.indent:
+                break
+        return None
 
     def methods(self, owner: Block) -> Dict[str, Block]:
         inside = (b for b in self.blocks() if b.kind == "def" and owner.start < b.start < owner.body.end)

@@ -146,7 +146,7 @@ class Source:
         newline = "\r\n" if 2 * len(returns) > self.text.count("\n") else "\n"
         pieces, done = [], 0
         # Sites that need the same import or helper each ask for it, and it is written once.
-        unique = sorted(set(replacements), key=lambda one: (one.start, one.end, replacements.index(one)))
+        unique = sorted(dict.fromkeys(replacements), key=lambda one: (one.start, one.end))
         for replacement in unique:
             start, end = (offset + bisect.bisect_left(returns, offset) for offset in replacement[:2])
             if start < done:

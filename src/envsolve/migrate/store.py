@@ -76,7 +76,7 @@ def read_journal(root: Path) -> Dict[str, Entry]:
         entries = {file: Entry(**entry) for file, entry in json.loads(content.decode()).items()}
         if all(re.fullmatch("[0-9a-f]{64}", e.original) and e.edited[-1:] for e in entries.values()):
             return entries
-    except (ValueError, TypeError, AttributeError, KeyError):
+    except (ValueError, TypeError, AttributeError, KeyError, RecursionError):
         pass
     raise MigrationError(
         f"{root / _JOURNAL} is damaged. Restore the edited files with git, then delete {root / FOLDER}."

@@ -20,6 +20,14 @@ legacy-function: |
   y = Cube(2)(x, torch.ones(2))
   y.sum().backward()
   assert y.tolist() == [3, 17] and x.grad.tolist() == [-1, -2] and Best()(x).tolist() == [2]
+  class Base(Function):
+      def backward(self, gradient):
+          return gradient * self.saved_variables[0]
+  class Double(Base):
+      def forward(self, x):
+          self.save_for_backward(x)
+          return 2 * x
+  assert torch.autograd.grad(Double()(x).sum(), x)[0].tolist() == [1, 2]
 data-0: |
   import torch
   loss, rows = torch.tensor([1.0, 2.0]).mean(), torch.eye(2)

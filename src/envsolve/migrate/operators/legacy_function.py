@@ -35,6 +35,10 @@ class _LegacyFunction:
     def needs_input_grad(self) -> Any:
         return self._context.needs_input_grad[1:]
 
+    @property
+    def saved_variables(self) -> Any:
+        return self._context.saved_tensors
+
     def __getattr__(self, name: Any) -> Any:
         # save_for_backward, saved_tensors, mark_dirty and the like
         return getattr(self._context, name)

@@ -7,11 +7,21 @@ from ..python_source import PythonSource
 from ..rule import Change, Rule, snippet
 from ..source import Replacement, Span
 
-_TARGET = r"(?:sm|compute)_\d+"
-_CODE = r"""arch=compute_\d+,\s*\\?["']?code=[\\"'\[]*""" + _TARGET + "(?:," + _TARGET + r""")*[\\"'\]]*"""
+_NUMBER = r"(?:\d+|(?:%[ds]|\{[^{}]*\}){1,2})"  # or the place that the script fills with one
+_TARGET = r"(?:sm|compute)_" + _NUMBER
+_CODE = (
+    "arch=compute_"
+    + _NUMBER
+    + r""",\s*\\?["']?code=[\\"'\[]*"""
+    + _TARGET
+    + "(?:,"
+    + _TARGET
+    + r""")*[\\"'\]]*"""
+)
 _GENCODE = r"(?:-gencode|--generate-code)"
 _ARCH = r"(?:--?arch|--gpu-architecture|-code|--gpu-code)"
 _ARCH_FLAG = f"{_GENCODE}[= ]{_CODE}|{_ARCH}[= ]{_TARGET}(?:,{_TARGET})*"
+_FINDS_THE_CARDS = r"TORCH_CUDA_ARCH_LIST|get_device_(?:capability|properties)|get_arch_list"
 
 
 def _builds_with_torch(source: PythonSource) -> bool:
@@ -20,6 +30,21 @@ def _builds_with_torch(source: PythonSource) -> bool:
 
 def _content(source: PythonSource, literal: Span) -> str:
     return source.text[literal.start + 1 : literal.end - 1]
+
+
+def _with_formatting(source: PythonSource, literal: Span) -> Span:
+    """The literal with the `% values` or `.format(...)` that fills it."""
+    filled = source.match(r"\s*%\s*\(|\.format\(|\s*%\s*[\w.]+", literal.end)
+    if not filled:
+        return literal
+    return Span(
+        literal.start, source.closing(filled.end() - 1) + 1 if "(" in filled.group() else filled.end()
+    )
+
+
+def _prefixed(source: PythonSource, start: int) -> int:
+    """Where a literal begins with its `f`, which `code` has blanked."""
+    return start - 1 if source.text[start - 1] in "fF" else start
 
 
 def _is_item(source: PythonSource, literal: Span) -> bool:
@@ -33,54 +58,73 @@ def _is_item(source: PythonSource, literal: Span) -> bool:
 
 def _without_items(source: PythonSource, start: int, end: int) -> Replacement:
     comma = source.match(r"\s*,", end)
-    return source.deletion(start, comma.end() if comma else end)
+    return source.deletion(_prefixed(source, start), comma.end() if comma else end)
 
 
 def _removal(source: PythonSource, literal: Span) -> Optional[Replacement]:
     """Take a flag out of its list, or drop the statement that appends it."""
-    if _is_item(source, literal):
-        return _without_items(source, *literal)
-    line = source.line_start(literal.start)
-    appended = source.match(r'[ \t]*([\w.\[\]" ]+\.append\(\s*(" *")\s*\))[ \t]*$', line)
-    if appended and appended.start(2) == literal.start:
-        return Replacement(*appended.span(1), "pass")
+    flag = _with_formatting(source, literal)
+    if _is_item(source, flag):
+        return _without_items(source, *flag)
+    opening = source.enclosing(flag.start)
+    if source.code[opening : flag.start].strip() == "[" and source.match(r"\s+for\b", flag.end):
+        return Replacement(opening + 1, source.closing(opening), "")
+    appended = source.match(r'[ \t]*([\w.\[\]" ]+\.append\(\s*)', source.line_start(flag.start))
+    closed = source.match(r"(\s*\))[ \t]*$", flag.end)
+    if appended and closed and appended.end() == flag.start:
+        return Replacement(appended.start(1), closed.end(1), "pass")
     return None
 
 
 def _cut(source: PythonSource, literal: Span, flag: str) -> List[Replacement]:
     """Take flags out of a string of several that the script goes on to split."""
-    if not source.match(r"\.split\(\)", literal.end):
+    if not re.match(r"""\.split\((?:(["']) \1)?\)""", source.text[literal.end : literal.end + 11]):
         return []
     found = re.compile(r"(?:" + flag + r")(?!\w) ?").finditer(source.text, literal.start + 1, literal.end - 1)
-    return [Replacement(*one.span(), "") for one in found]
+    cuts = [Replacement(*one.span(), "") for one in found]
+    separator = source.match(r'\.split\((" ")\)', literal.end)  # would leave an empty argument behind
+    return [*cuts, Replacement(*separator.span(1), "")] if cuts and separator else cuts
 
 
-def _architecture_flags(source: PythonSource) -> Iterator[List[Span]]:
+def _flags(source: PythonSource, pattern: str) -> Iterator[List[Span]]:
     """The one or two literals of each flag."""
     literals = source.strings()
     for number, literal in enumerate(literals):
         content = _content(source, literal)
         # In `flags["nvcc"].append(...)` a key stands between the flag and its value.
         values = [one for one in literals[number + 1 : number + 3] if _content(source, one) != "nvcc"]
-        if re.fullmatch(_ARCH_FLAG, content):
+        if re.fullmatch(pattern, content):
             yield [literal]
-        elif values and re.fullmatch(_ARCH_FLAG, content + " " + _content(source, values[0])):
+        elif values and re.fullmatch(pattern, content + " " + _content(source, values[0])):
             yield [literal, values[0]]
+
+
+def _flag_removal(source: PythonSource, literals: List[Span]) -> List[Replacement]:
+    """All of a flag's literals, or none."""
+    removals = list(filter(None, (_removal(source, literal) for literal in literals)))
+    if len(removals) < len(literals):
+        return []
+    if source.code[literals[0].end : literals[-1].start].strip() == ",":
+        return [_without_items(source, literals[0].start, _with_formatting(source, literals[-1]).end)]
+    return removals
+
+
+def _is_computed(source: PythonSource, literals: List[Span]) -> bool:
+    return bool(re.search("[%{]", _content(source, literals[-1])))
 
 
 def _architectures(source: PythonSource) -> Iterator[Change]:
     # Kernels that use one architecture's own instructions (sm_90a) build for no other.
-    if re.search(r"(?:sm|compute)_\d+[af]\b", source.text):
+    if re.search(r"""(?:sm|compute)_\d+[af]\b|["'][\d.]{2,4}a["']""", source.text):
         return
     if not _builds_with_torch(source):
         yield from _architectures_for_bare_nvcc(source)
         return
-    for literals in _architecture_flags(source):
-        removals = [_removal(source, literal) for literal in literals]
-        if all(removals):
-            if source.code[literals[0].end : literals[-1].start].strip() == ",":
-                removals = [_without_items(source, literals[0].start, literals[-1].end)]
-            yield Change(literals[0].start, list(filter(None, removals)))
+    for literals in _flags(source, _ARCH_FLAG):
+        removals = _flag_removal(source, literals)
+        adapts = _is_computed(source, literals) and re.search(_FINDS_THE_CARDS, source.text)
+        if removals and not adapts:
+            yield Change(literals[0].start, removals)
     for literal in source.strings():
         cuts = _cut(source, literal, _ARCH_FLAG)
         if cuts:
@@ -96,7 +140,8 @@ def _architectures_for_bare_nvcc(source: PythonSource) -> Iterator[Change]:
     """torch isn't there to add the flags, so the first of each list gives way to a helper that does."""
     if not source.search(r"\bExtension\("):
         return
-    flags = [flag for flag in _architecture_flags(source) if all(_is_item(source, one) for one in flag)]
+    fixed = [flag for flag in _flags(source, _ARCH_FLAG) if not _is_computed(source, flag)]
+    flags = [flag for flag in fixed if all(_is_item(source, one) for one in flag)]
     for opening in sorted({source.enclosing(flag[0].start) for flag in flags}):
         first, *rest = (one for flag in flags for one in flag if source.enclosing(one.start) == opening)
         edits = [
@@ -107,10 +152,15 @@ def _architectures_for_bare_nvcc(source: PythonSource) -> Iterator[Change]:
 
 
 def _standard(name: str, standards: str) -> Rule:
-    flag = r"(?:--?std=|/std:)(?:c|gnu)\+\+(?:" + standards + ")"
+    flag = r"(?:--?std[= ]|/std:)(?:c|gnu)\+\+(?:" + standards + ")"
 
     def changes(source: PythonSource) -> Iterator[Change]:
-        for literal in source.strings() if _builds_with_torch(source) else ():
+        if not _builds_with_torch(source):
+            return
+        for pair in _flags(source, flag):
+            if pair[1:] and _flag_removal(source, pair):
+                yield Change(pair[0].start, _flag_removal(source, pair))
+        for literal in source.strings():
             if re.fullmatch(flag, _content(source, literal)):
                 # Where the flag can't be taken out, one that does nothing holds its place.
                 idle = Replacement(literal.start + 1, literal.end - 1, "-DSTANDARD_LEFT_TO_TORCH")
@@ -118,11 +168,11 @@ def _standard(name: str, standards: str) -> Rule:
             elif _cut(source, literal, flag):
                 yield Change(literal.start, _cut(source, literal, flag))
 
-    return Rule(name, PythonSource, flag, changes)
+    return Rule(name, PythonSource, rf"std && \+\+(?:{standards})", changes)
 
 
 RULES = [
-    Rule("arch-flags", PythonSource, r"sm_\d|compute_\d|TORCH_CUDA_ARCH_LIST", _architectures),
+    Rule("arch-flags", PythonSource, r"(?:sm|compute)_[\d%{]|TORCH_CUDA_ARCH_LIST", _architectures),
     _standard("std-cxx11", "11|0x"),
     _standard("std-cxx14", "14|1y"),
     _standard("std-cxx17", "17|1z"),

@@ -58,7 +58,8 @@ def _lengths(source: PythonSource, span: Span) -> Optional[int]:
 
 def _is_ragged(source: PythonSource, span: Span) -> bool:
     if re.fullmatch(r"[\w.]+", source.code_of(span)):
-        values = source.values(source.code_of(span))
+        name = source.code_of(span)
+        values = source.values(name) or source.values(re.sub(r"^(?:self|cls)\.", "", name))
         if len(values) != 1 or source.search(re.escape(source.code_of(span)) + r"\[[^\n]*\]\s*=(?!=)"):
             return False
         span = values[0]

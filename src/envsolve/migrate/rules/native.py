@@ -1,5 +1,6 @@
 """C++ and CUDA written against THC and the early ATen."""
 
+import re
 from typing import Iterator, List, Optional
 
 from ..cpp_source import CppSource
@@ -9,7 +10,7 @@ from ..source import Replacement, Span, insert
 _CONTEXT = "ATen/cuda/CUDAContext.h"
 _ALLOCATOR = "c10/cuda/CUDACachingAllocator.h"
 # THCAtomics.cuh and THCDeviceUtils.cuh still ship.
-_GONE_HEADER = r"THC/(?!THCAtomics\.cuh|THCDeviceUtils\.cuh)[\w/.]+|TH/[\w/.]+"
+_GONE_HEADER = r"THC/(?!THCAtomics\.cuh|THCDeviceUtils\.cuh)[\w/.]+|TH/[\w/.]+|THC?(?:General)?\.h"
 _THC_NAME = (
     r"\bTH(?:C(?:uda|ublas|usparse|[A-Z][a-z])\w*|(?:Float|Double|Half|Long|Int|Byte)(?:Tensor|Storage|Blas)\w*"
     r"|ArgCheck|Error|Assert|Min|Max)\b"
@@ -39,7 +40,7 @@ def _include(source: CppSource, header: str) -> List[Replacement]:
     included = [one.group(2) for one in source.includes()]
     if header in included:
         return []
-    anchor = next(source.includes(r"THC?/[\w/.]+"), None) or next(source.includes(), None)
+    anchor = next(source.includes(r"THC?/[\w/.]+|THC?\.h"), None) or next(source.includes(), None)
     return [insert(anchor.start() if anchor else 0, f"#include <{header}>\n")]
 
 
@@ -136,12 +137,26 @@ def _unless_defined_nearby(source: CppSource, change: Change, tree: Tree) -> Opt
     return change
 
 
+def _holds_type(source: CppSource, argument: Span) -> bool:
+    """Whether this is a variable that was last given a tensor's .type()."""
+    name = source.code_of(argument)
+    if not name.isidentifier():
+        return False
+    given = list(source.matches(r"\b" + name + r"\s*=(?!=)([^;]*);", Span(0, argument.start)))
+    if not given or not re.search(r"(?:\.|->)type\(\s*\)\s*$", given[-1].group(1)):
+        return False
+    block = source.enclosing(given[-1].start(), "{")
+    return block < 0 or source.closing(block) > argument.start
+
+
 def _dispatch_type(source: CppSource) -> Iterator[Change]:
     for macro in source.matches(r"\bAT_DISPATCH_\w+\s*\("):
         for argument in source.arguments(macro.end() - 1)[:-1]:
             call = source.search(r"(?:\.|->)(type)\(\s*\)\Z", argument)
             if call:
                 yield replace(call.start(1), call.end(1), "scalar_type")
+            elif _holds_type(source, argument):
+                yield Change(argument.start, [insert(argument.end, ".scalarType()")])
 
 
 def _data_pointer(source: CppSource) -> Iterator[Change]:
@@ -151,7 +166,7 @@ def _data_pointer(source: CppSource) -> Iterator[Change]:
 
 
 RULES = [
-    Rule("thc", CppSource, r"TH[A-Z/]", _thc, _unless_defined_nearby),
+    Rule("thc", CppSource, r"TH[A-Z/.]", _thc, _unless_defined_nearby),
     Rule("thc-stream", CppSource, r"THCState_getCurrentStream", _thc_stream),
     Rule("thc-blas", CppSource, r"THCudaBlas_", _thc_blas, _unless_defined_nearby),
     Rule("at-check", CppSource, r"AT_CHECK", _at_check, _unless_defined_nearby),

@@ -5,7 +5,7 @@ from typing import Dict, Iterator, List, NamedTuple, Optional, Tuple
 
 from ..python_source import Imported, PythonSource
 from ..rule import Change, Rule, snippet
-from ..source import Replacement, Span
+from ..source import Replacement, Span, insert
 
 
 class Successor(NamedTuple):
@@ -78,6 +78,12 @@ SUCCESSORS: Dict[str, Successor] = {
     "torch.rfft": _shim("torch-rfft", "_rfft"),
     "torch.irfft": _shim("torch-rfft", "_irfft"),
     **_moved("torchvision-load-url", "torchvision.models.utils", "torch.hub", "load_state_dict_from_url"),
+    **{
+        f"torchvision.models.{family}.load_state_dict_from_url": Successor(
+            "torchvision-family-url", "torch.hub.load_state_dict_from_url"
+        )
+        for family in ("alexnet", "densenet", "inception", "resnet", "squeezenet", "vgg")
+    },
     **_moved("torchvision-scale", _TRANSFORMS, _TRANSFORMS, _SCALE),
     **_moved("torchvision-scale", _TRANSFORMS + ".transforms", _TRANSFORMS + ".transforms", _SCALE),
     **{
@@ -196,6 +202,22 @@ def _uses(source: PythonSource, names: List[str]) -> List[Span]:
     ]
 
 
+def _starred(source: PythonSource, star: Imported, names: List[str]) -> List[Replacement]:
+    """Name outright what the file took from `from module import *`, which no longer brings it."""
+    lines = []
+    for old in names:
+        module, _, name = old.rpartition(".")
+        # numpy's aliases of builtins never came with the star.
+        if module != star.module or SUCCESSORS[old].if_shadowed or SUCCESSORS[old].shims:
+            continue
+        if source.search(rf"(?<![\w.]){name}\b") and not source.binds(name):
+            lines += _restated(source, star._replace(path=old, bound=name))
+    separator = (
+        "\n" + source.indent_at(star.statement.start) if source.begins_line(star.statement.start) else "; "
+    )
+    return [insert(star.statement.end, separator + line) for line in lines]
+
+
 def _orphan(source: PythonSource, module: str) -> Optional[Change]:
     """The first member of a module that is gone for which nothing stands."""
     members = [(one.item.start, one.path) for one in source.imports if one.module == module]
@@ -237,6 +259,8 @@ def _rule(name: str) -> Rule:
                 orphaned = [one for use in _uses(source, members) for one in _rewrite_use(source, use)]
                 edits = _rewrite_import(source, imported.statement) + orphaned
                 yield Change(_place(source, imported.statement.start), edits)
+            elif imported.bound == "*" and _starred(source, imported, names):
+                yield Change(imported.statement.start, _starred(source, imported, names))
         for use in _uses(source, names):
             yield Change(use.start, _rewrite_use(source, use))
 

@@ -10,6 +10,8 @@ from ..source import Replacement, Span, insert
 
 _LOADER = r"torch\.utils\.data\.(?:dataloader\.)?DataLoader"
 _SPLIT = r"torch\.utils\.data\.(?:dataset\.)?random_split"
+_SAMPLER = r"torch\.utils\.data\.(?:sampler\.)?RandomSampler"
+_SHUFFLES = r"DataLoader|random_split|RandomSampler"
 _SETS_DEFAULT = r"set_default_(?:tensor_type|device)"
 
 
@@ -33,7 +35,8 @@ def _async_keyword(source: PythonSource) -> Iterator[Change]:
 def _mask_before_reshape(source: PythonSource) -> Iterator[Change]:
     """`x[mask] = c` then `x = x.view(...)`, where x is a column made of the tensor that gave the mask."""
     for found in source.matches(
-        r"^[ \t]*(\w+)\[(\w+)\][ \t]*=[ \t]*-?[\d.]+\s*^[ \t]*\1[ \t]*=[ \t]*\1\.(?:view|reshape)\("
+        r"^[ \t]*(\w+)\[(\w+)\][ \t]*=[ \t]*-?[\d.]+"
+        r"(?=(?:\s*^[ \t]*\1\[.*)*\s*^[ \t]*\1[ \t]*=[ \t]*\1\.(?:view|reshape)\()"
     ):
         column, mask = (source.last_value(name, found.start(1)) for name in found.groups())
         compared = (
@@ -53,7 +56,7 @@ def _cuda_default(source: PythonSource) -> Optional[int]:
 
 
 def _shuffles(source: PythonSource) -> List[Call]:
-    calls = list(source.calls(_SPLIT))
+    calls = [*source.calls(_SPLIT), *source.calls(_SAMPLER)]
     for call in source.calls(_LOADER):
         shuffle = call.argument(2, "shuffle")
         if shuffle and source.code_of(shuffle) not in ("False", "None", "0"):
@@ -65,7 +68,7 @@ def _sampler_generator(source: PythonSource) -> Iterator[Change]:
     default = _cuda_default(source)
     for call in _shuffles(source):
         if default is not None and call.start < default and source.scope(call.start) == source.scope(default):
-            if source.code[call.start : call.opening].endswith("Loader"):
+            if source.code[call.start : call.opening].endswith(("Loader", "Sampler")):
                 yield Change(call.start, obstacle="the loader is made before the default tensor type is set")
             continue
         torch, imports = source.naming("torch")
@@ -95,8 +98,15 @@ def _if_cuda_is_default(source: PythonSource, change: Change, tree: Tree) -> Opt
 
 def _weights_only(source: PythonSource) -> Iterator[Change]:
     for call in source.calls(r"torch\.(?:serialization\.)?load"):
-        if not (call.unpacks or call.argument(2, "pickle_module") or "weights_only" in call.keywords):
+        if call.argument(2, "pickle_module") or "weights_only" in call.keywords:
+            continue
+        options = [one for one in source.arguments(call.opening) if source.code.startswith("**", one.start)]
+        if not call.unpacks:
             yield Change(call.start, [source.add_argument(call, "weights_only=False")])
+        elif len(options) == 1 and "weights_only" not in source.text_of(options[0]):
+            # A default, which the caller's own choice overrides.
+            default = insert(options[0].start, "**dict(dict(weights_only=False), ")
+            yield Change(call.start, [default, insert(options[0].end, ")")])
 
 
 def _real_spectra(source: PythonSource) -> Iterator[Change]:
@@ -189,16 +199,12 @@ def _non_blocking(source: PythonSource) -> Iterator[Change]:
 RULES = [
     Rule("async-keyword", PythonSource, r"async\b(?! +(?:def|for|with)\b)", _async_keyword),
     Rule("mask-before-reshape", PythonSource, r"\.view\(-1,\s*1\)", _mask_before_reshape),
-    Rule(
-        "shuffle-generator", PythonSource, r"DataLoader|random_split", _sampler_generator, _if_cuda_is_default
-    ),
-    Rule(
-        "shuffle-randperm", PythonSource, r"DataLoader|random_split", _randperm_on_cuda, _if_cuda_is_default
-    ),
+    Rule("shuffle-generator", PythonSource, _SHUFFLES, _sampler_generator, _if_cuda_is_default),
+    Rule("shuffle-randperm", PythonSource, _SHUFFLES, _randperm_on_cuda, _if_cuda_is_default),
     Rule(
         "torch-load",
         PythonSource,
-        r"torch(?:\.serialization)?(?:\.load| as | import[^\n]*load)",
+        r"torch(?:\.serialization)?(?:\.load| as | import(?:[^\n]*load| *\())",
         _weights_only,
     ),
     Rule("stft-complex", PythonSource, r"stft", _real_spectra),
