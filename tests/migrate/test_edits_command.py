@@ -44,3 +44,18 @@ def test_a_changed_file_exits_1_and_bad_usage_exits_2(cli, make_repo, lock):
     assert cli("edits", "show").status == 2
     assert cli("edits", "show", lock, root / "missing").status == 2
     assert cli("edits", "show", root / "run.py", root).status == 2
+
+
+def test_a_patch_replaces_an_earlier_one_but_no_file_of_the_users(cli, make_repo, lock):
+    root = make_repo(FILES)
+    refused = cli("edits", "show", lock, root, "-o", root / "run.py")
+    assert refused.status == 2 and "--force" in refused.err
+    assert (root / "run.py").read_text() == FILES["run.py"]
+    assert cli("edits", "show", lock, root, "-o", lock, "--force").status == 2
+    assert [cli("edits", "show", lock, root, "-o", root / "a.patch").status for _ in range(2)] == [0, 0]
+
+
+def test_a_record_nested_without_end_is_called_damaged(cli, make_repo, lock):
+    root = make_repo(FILES | {".envsolve/edits.json": "[" * 100_000})
+    assert "is damaged" in cli("edits", "apply", lock, root).err
+    assert cli("scan", root).status == 0

@@ -60,3 +60,10 @@ def test_an_unknown_format_lists_the_known(cli, lock_file):
     result = cli("export", lock_file, "--to", "poetry")
     assert result.status == 2
     assert "pylock, conda-lock, explicit" in result.err
+
+
+def test_a_conda_layer_that_takes_no_pip_is_explained(cli, serve, tmp_path):
+    serve()
+    (tmp_path / "envsolve.lock").write_text(dumps(make_lock(packages=(), conda=(conda_package("python"),))))
+    refused = cli("export", tmp_path, "--to", "conda-lock")
+    assert refused.status == 1 and "conda-lock needs pip" in refused.err

@@ -196,3 +196,12 @@ def test_the_devcontainer_mounts_the_checkout(make_repo):
         f" AS {document['build']['target']}\n" in (file.parent / document["build"]["dockerfile"]).read_text()
     )
     assert "source=${localWorkspaceFolder}/..," in document["workspaceMount"]
+
+
+@pytest.mark.parametrize(("target", "message"), [("elsewhere", "leads out of"), ("repo/out", "not a folder")])
+def test_a_checkouts_link_does_not_choose_where_outputs_go(make_repo, tmp_path, target, message):
+    root, elsewhere = make_repo({}), make_repo({}, "elsewhere")
+    (root / "out").symlink_to(tmp_path / target)
+    with pytest.raises(InputError, match=message):
+        write_outputs(make_lock(), root / "out", force=True, checkout=root)
+    assert snapshot(elsewhere) == {}

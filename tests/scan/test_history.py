@@ -1,3 +1,4 @@
+import os
 from datetime import date
 
 import pytest
@@ -73,3 +74,10 @@ def test_nothing_that_the_checkout_configures_is_run(history, tmp_path):
     assert not marker.exists()
     git(history, "log", "-p")  # the same settings do run it for plain git
     assert marker.exists()
+
+
+def test_git_is_not_started_on_a_pipe(history, monkeypatch):
+    (history / ".git/HEAD").unlink()
+    os.mkfifo(history / ".git/HEAD")
+    monkeypatch.setattr("subprocess.run", lambda *_, **__: pytest.fail("git would wait on the pipe"))
+    assert scan(history).project.commit == ""

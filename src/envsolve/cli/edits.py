@@ -27,6 +27,9 @@ def command(
     output: Annotated[
         Path | None, typer.Option("--output", "-o", help="Also write the edits here, for `git apply`.")
     ] = None,
+    force: Annotated[
+        bool, typer.Option("--force", help="Overwrite a file that envsolve didn't write.")
+    ] = False,
 ) -> None:
     """Show, make or undo the source edits of a lock."""
     from envsolve.errors import EnvsolveError, InputError
@@ -42,19 +45,22 @@ def command(
         if undoing:
             say("\n".join(f"Restored {file}" for file in undo(root)) or f"{root} has no edits to undo.")
         elif lock:
-            _edit(lock, root, output, make=action is Action.apply)
+            _edit(lock, root, output, make=action is Action.apply, force=force)
         else:
             raise InputError(f"Give the lock: envsolve edits {action} LOCK [CHECKOUT]")
     except MigrationError as error:
         raise EnvsolveError(str(error)) from None
 
 
-def _edit(lock: Path, root: Path, output: Path | None, *, make: bool) -> None:
+def _edit(lock: Path, root: Path, output: Path | None, *, make: bool, force: bool) -> None:
     from envsolve.facts.migrations import migrations
     from envsolve.lockfile import read_lock
     from envsolve.migrate.apply import plan
+    from envsolve.render.outputs import write_file
+    from envsolve.render.text import header
 
-    edits = read_lock(lock).edits
+    locked = read_lock(lock)
+    edits = locked.edits
     planned = plan(root, [(edit.file, edit.line, edit.rule, edit.sha256) for edit in edits])
     for name in sorted({edit.rule for edit in edits}):
         rule = migrations()[name]
@@ -65,7 +71,7 @@ def _edit(lock: Path, root: Path, output: Path | None, *, make: bool) -> None:
     for line in patch.replace("\r\n", "\n").split("\n")[:-1]:
         say(line, _STYLES.get(line[:1]))
     if output:
-        output.write_bytes(patch.encode("utf-8", "surrogateescape"))
+        write_file(output, header(locked) + patch, force=force)
     for file in planned.kept:
         notice(f"{file} has the edits and changes of your own, and stays as it is.")
     if not planned.pending:

@@ -11,12 +11,13 @@ import msgspec
 import tomli_w
 from packaging.pylock import is_valid_pylock_path
 
-from envsolve.errors import InputError
+from envsolve.errors import EnvsolveError, InputError
 from envsolve.index import addresses
 from envsolve.index.conda import CondaClient
+from envsolve.index.records import CondaConflict
 from envsolve.lock import CondaPackage, Lock, Package
 from envsolve.lockfile import dumps
-from envsolve.render.outputs import check_room, replace_files
+from envsolve.render.outputs import write_file
 from envsolve.render.pins import git_requirement, in_link_order, public_url
 from envsolve.render.text import check_tokens, header
 
@@ -92,7 +93,14 @@ def _with_pip(lock: Lock) -> list[CondaPackage]:
     if "pip" in locked:
         return list(lock.conda)
     with CondaClient(lock.target) as conda:
-        solved = conda.solve(["pip", *(f"{each.name} =={each.version} {each.build}" for each in lock.conda)])
+        try:
+            solved = conda.solve(["pip", *(f"{one.name} =={one.version} {one.build}" for one in lock.conda)])
+        except CondaConflict as conflict:
+            raise EnvsolveError(
+                f"conda-lock needs pip, which can't be added to the locked conda packages.\n"
+                f"  {str(conflict).strip()}\n"
+                "Lock again with --upgrade, or export to pylock and explicit."
+            ) from None
     return [*lock.conda, *(package for package in solved if package.name not in locked)]
 
 
@@ -130,10 +138,7 @@ def export(lock: Lock, to: str) -> str:
 
 
 def write_export(lock: Lock, to: str, file: Path, *, force: bool) -> None:
-    if file.name == "envsolve.lock":
-        raise InputError("An export can't take the lock's own name. Choose another with -o.")
-    check_room(file.parent, [file.name], force)
-    replace_files(file.parent, {file.name: export(lock, to)})
+    write_file(file, export(lock, to), force=force)
 
 
 def caveats(lock: Lock, to: str, file: Path | None) -> list[str]:

@@ -107,6 +107,31 @@ def check_room(out: Path, names: Sequence[str], force: bool) -> None:
         )
 
 
+def write_file(file: Path, text: str, *, force: bool) -> None:
+    """One output that the user named with -o."""
+    if file.name == lockfile.LOCK_NAME:
+        raise InputError("That is the lock's own name. Choose another with -o.")
+    if os.path.isdir(file):
+        raise InputError(f"{file} is a folder. Give -o the name of a file.")
+    if os.path.lexists(file) and not _is_marked(file) and not force:
+        raise InputError(
+            f"envsolve didn't write {file}. Choose another with -o, or overwrite it with --force."
+        )
+    replace_files(file.parent, {file.name: text})
+
+
+def _check_out(out: Path, checkout: Path | None) -> None:
+    if os.path.lexists(out) and not os.path.isdir(out):
+        raise InputError(f"{out} is not a folder. Choose another --out.")
+    if not checkout:
+        return
+    root, real = checkout.resolve(), Path(os.path.realpath(out))
+    spelled = Path(os.path.abspath(out))
+    is_inside = spelled.is_relative_to(root) or spelled.is_relative_to(os.path.abspath(checkout))
+    if is_inside and not real.is_relative_to(root):
+        raise InputError(f"{out} leads out of the checkout through a link. If you mean it, give --out {real}")
+
+
 def write_outputs(
     lock: Lock,
     out: Path,
@@ -119,7 +144,8 @@ def write_outputs(
 
     `containers` may hold "devcontainer" and "apptainer".
     """
-    layout = _layout(out.resolve(), checkout.resolve()) if checkout else _NO_CHECKOUT
+    _check_out(out, checkout)
+    layout = _layout(Path(os.path.realpath(out)), checkout.resolve()) if checkout else _NO_CHECKOUT
     # One that was asked for earlier is kept up to date.
     if lock.target.platform.startswith("linux"):
         earlier_kinds = [kind for kind, name in container_files.ON_REQUEST.items() if _is_marked(out / name)]

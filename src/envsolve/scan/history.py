@@ -28,8 +28,16 @@ _DAY = re.compile(r"\b(20[12]\d)[-/.](0?[1-9]|1[0-2])[-/.][0-3]?\d\b")
 _YEAR = re.compile(r"(?:\byear\s*=\s*[{\"]?|copyright\W+(?:c\W+)?(?:20\d\d\W+)?)(20[12]\d)\b", re.IGNORECASE)
 
 
+def _holds_pipe(folder: Path) -> bool:
+    """git would wait on one for the whole time limit, at every call."""
+    first_read = (folder, folder / "HEAD", folder / "config", folder / "packed-refs", folder / "shallow")
+    return any(os.path.exists(path) and not (path.is_file() or path.is_dir()) for path in first_read)
+
+
 def _git(root: Path, *arguments: str) -> str:
     """Empty when git is absent or fails. No subcommand used here reads the index or the working tree."""
+    if _holds_pipe(root / ".git"):
+        return ""
     environment = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
     # A partial clone would otherwise fetch, through whatever command its settings name.
     environment |= {"GIT_ALLOW_PROTOCOL": "none", "GIT_NO_LAZY_FETCH": "1", "GIT_TERMINAL_PROMPT": "0"}
