@@ -83,3 +83,17 @@ def test_python_version_file(make_repo):
 def test_a_pasted_environment_and_packages_that_only_conda_builds(make_repo):
     found = read(make_repo({"environment.yml": "```yaml\ndependencies:\n- tqdm\n- mpi4py\n```\n"}))
     assert (asked(found), preferred(found)) == (["tqdm"], ["mpi4py"])
+
+
+@pytest.mark.parametrize(("file", "prefix"), [("pixi.toml", ""), ("pyproject.toml", "tool.pixi.")])
+def test_a_pixi_manifest(make_repo, file, prefix):
+    text = (
+        f'[{prefix}dependencies]\npython = "3.10.*"\npytorch = {{version = "2.1.*", channel = "pytorch"}}\n'
+        f'numpy = "*"\n[{prefix}pypi-dependencies]\ntqdm = ">=4"\n'
+        f'[{prefix}feature.dev.dependencies]\nruff = "*"\n'
+    )
+    found = read(make_repo({file: text}))
+    assert sorted(asked(found)) == ["numpy", "torch==2.1.*", "tqdm>=4"]
+    assert found.python == "==3.10.*"
+    assert next(str(one.origin) for one in found.declared if one.name == "torch") == f"{file}:3"
+    assert "[feature]" in reasons(found)[file]

@@ -16,8 +16,8 @@ from envsolve.scan.declared.dockerfile import read_dockerfile
 from envsolve.scan.declared.environment import read_cog, read_environment
 from envsolve.scan.declared.lock_files import read_lock, read_python_version
 from envsolve.scan.declared.notebooks import read_notebook
-from envsolve.scan.declared.project_files import add_metadata
-from envsolve.scan.declared.pyproject import read_pipfile, read_pyproject
+from envsolve.scan.declared.project_files import add_metadata, add_pixi, add_pyproject
+from envsolve.scan.declared.pyproject import read_pipfile
 from envsolve.scan.declared.reading import Include, Reading
 from envsolve.scan.declared.readme import read_readme
 from envsolve.scan.declared.requirements import read_requirements
@@ -29,7 +29,8 @@ from envsolve.scan.files import Checkout
 _READERS: dict[Format, Callable[[Reading, str], None]] = {
     Format.REQUIREMENTS: read_requirements,
     Format.CONSTRAINTS: read_requirements,
-    Format.PYPROJECT: lambda reading, text: add_metadata(reading, read_pyproject(text), text),
+    Format.PYPROJECT: add_pyproject,
+    Format.PIXI: add_pixi,
     Format.SETUP_CFG: lambda reading, text: add_metadata(reading, read_setup_cfg(text), text),
     Format.PIPFILE: lambda reading, text: add_metadata(reading, read_pipfile(text), text),
     Format.ENVIRONMENT: read_environment,

@@ -1,12 +1,14 @@
-"""The repo's own setup.py, setup.cfg, pyproject.toml or Pipfile, as declarations."""
+"""The repo's own setup.py, setup.cfg, pyproject.toml, Pipfile or pixi.toml, as declarations."""
 
 import posixpath
 
 from packaging.utils import canonicalize_name
 
 from envsolve.profile import Role
+from envsolve.scan.declared.conda_specs import add_conda_spec
 from envsolve.scan.declared.metadata import Metadata, RequirementsFile
 from envsolve.scan.declared.pip_specs import add_pip_spec, parse_requirement
+from envsolve.scan.declared.pyproject import read_pixi, read_pyproject
 from envsolve.scan.declared.reading import MAX_LINE_LENGTH, Include, Place, Reading, line_of
 from envsolve.scan.declared.sources import role_of_words
 
@@ -37,6 +39,19 @@ def add_metadata(reading: Reading, metadata: Metadata, text: str) -> None:
         add(requirements, role_of_words(name) or "optional", name)
     # The repo runs from its folder, so its build backend matters only if something else calls for it.
     add(metadata.build_requires, "tool", preference=True)
+
+
+def add_pixi(reading: Reading, text: str, *prefix: str) -> None:
+    conda, metadata = read_pixi(text, *prefix)
+    for spec in conda:
+        line = line_of(text, f"{spec.partition(' ')[0]} =", after="dependencies]")
+        add_conda_spec(reading, spec[:MAX_LINE_LENGTH], reading.place(line))
+    add_metadata(reading, metadata, text)
+
+
+def add_pyproject(reading: Reading, text: str) -> None:
+    add_pixi(reading, text, "tool", "pixi")
+    add_metadata(reading, read_pyproject(text), text)
 
 
 def _place(reading: Reading, text: str, requirement: str, section: str) -> Place:

@@ -1,4 +1,4 @@
-"""pyproject.toml (PEP 621, Poetry, uv, Flit, setuptools) and Pipfile, which shares Poetry's tables."""
+"""pyproject.toml (PEP 621, Poetry, uv, Flit, setuptools), and Pipfile and pixi.toml, which resemble it."""
 
 import re
 import tomllib
@@ -59,6 +59,25 @@ def read_pipfile(text: str) -> Metadata:
         groups={"dev": _dependencies(_table(document, "dev-packages"))},
         indexes=_urls(document.get("source")),
     )
+
+
+def read_pixi(text: str, *prefix: str) -> tuple[list[str], Metadata]:
+    """The conda specs and the rest of a pixi manifest. In pyproject.toml its tables have a prefix."""
+    document = parse_toml(text)
+    if document is None:
+        return [], Metadata(problems=[] if prefix else ["is not valid TOML"])
+    manifest = _table(document, *prefix)
+    conda = [
+        f"{name} {spec if isinstance(spec, str) else _text(spec, 'version')}"
+        for name, spec in _table(manifest, "dependencies").items()
+        if isinstance(spec, str | dict)
+    ]
+    problems = [
+        f"has [{key}] tables, for other environments or platforms, which are not read"
+        for key in ("feature", "target")
+        if key in manifest
+    ]
+    return conda, Metadata(requires=_dependencies(_table(manifest, "pypi-dependencies")), problems=problems)
 
 
 def _table(parent: Table, *keys: str) -> Table:

@@ -20,14 +20,15 @@ class Format(IntEnum):
     SETUP_CFG = 4
     PIPFILE = 5
     ENVIRONMENT = 6
-    CONSTRAINTS = 7
-    LOCK = 8
-    PYTHON_VERSION = 9
-    SCRIPT = 10
-    README = 11
-    DOCKERFILE = 12
-    COG = 13
-    NOTEBOOK = 14
+    PIXI = 7
+    CONSTRAINTS = 8
+    LOCK = 9
+    PYTHON_VERSION = 10
+    SCRIPT = 11
+    README = 12
+    DOCKERFILE = 13
+    COG = 14
+    NOTEBOOK = 15
 
 
 class Source(NamedTuple):
@@ -43,6 +44,7 @@ _BY_NAME = {
     "setup.py": Format.SETUP_PY,
     "setup.cfg": Format.SETUP_CFG,
     "pipfile": Format.PIPFILE,
+    "pixi.toml": Format.PIXI,
     "cog.yaml": Format.COG,
     **dict.fromkeys(("poetry.lock", "uv.lock", "pdm.lock", "pipfile.lock"), Format.LOCK),
     **dict.fromkeys((".python-version", "runtime.txt", ".tool-versions"), Format.PYTHON_VERSION),
