@@ -28,6 +28,21 @@ prerequisites:
     source: model-labelled
     status: documented
 
+# The name that suits torch's CUDA is locked in place of any other of the project's.
+cuda_named:
+  - plain: spconv
+    by_cuda: {"10.2": spconv-cu102, "11.1": spconv-cu111, "11.3": spconv-cu113, "11.6": spconv-cu116,
+              "11.7": spconv-cu117, "11.8": spconv-cu118, "12.0": spconv-cu120, "12.1": spconv-cu121,
+              "12.4": spconv-cu124, "12.6": spconv-cu126}
+    source: the project's names on PyPI; their kernels were not measured
+    status: documented
+  - plain: cupy
+    by_cuda: {"9.0": cupy-cuda90, "10.0": cupy-cuda100, "10.1": cupy-cuda101, "10.2": cupy-cuda102,
+              "11.0": cupy-cuda110, "11.1": cupy-cuda111, "11.2": cupy-cuda11x, "12.0": cupy-cuda12x,
+              "13.0": cupy-cuda13x}
+    source: the project's names on PyPI; their kernels were not measured
+    status: documented
+
 # Locked in place of the name on the left.
 stand_ins:
   oldest-supported-numpy: numpy

@@ -58,7 +58,7 @@ def scan(source: str | Path, *, offline: bool = False, refresh: bool = False) ->
         return scan_folder(folder)
     if not is_git_url(str(source)):
         raise InputError(
-            f"{source} is not a folder, a git URL or a catalog name ({', '.join(catalog.names())})."
+            f"{str(source)!r} is not a folder, a git URL or a catalog name ({', '.join(catalog.names())})."
         )
     with tempfile.TemporaryDirectory() as scratch:
         name = re.sub(

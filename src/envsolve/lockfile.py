@@ -1,9 +1,11 @@
 """envsolve.lock on disk: JSON with one entry a line, so that diffs stay small."""
 
 import json
+import re
 from pathlib import Path
 
 import msgspec
+from packaging.version import Version
 
 from envsolve.errors import InputError
 from envsolve.lock import FORMAT, Lock
@@ -30,6 +32,17 @@ def dumps(lock: Lock) -> str:
     return one_entry_a_line(lock)
 
 
+def _with_sound_versions(lock: Lock) -> Lock:
+    dotted = {"python": lock.python, "target.glibc": lock.target.glibc}
+    dotted |= {f"the cc of {gpu.name}": gpu.cc for gpu in lock.target.gpus}
+    for field, text in dotted.items():
+        if not re.fullmatch(r"\d{1,3}\.\d{1,3}(\.\d{1,3}((a|b|rc)\d+)?)?", text, re.ASCII):
+            raise ValueError(f"{field} is {text!r}, not a version")
+    for package in lock.packages:
+        Version(package.version)
+    return lock
+
+
 def loads(content: str | bytes, name: str = LOCK_NAME) -> Lock:
     try:
         document = json.loads(content)
@@ -38,7 +51,7 @@ def loads(content: str | bytes, name: str = LOCK_NAME) -> Lock:
             raise InputError(
                 f"{name} has format {found}, and this envsolve reads up to {FORMAT}. Upgrade envsolve."
             )
-        return msgspec.convert(document, Lock)
+        return _with_sound_versions(msgspec.convert(document, Lock))
     except (ValueError, RecursionError, msgspec.ValidationError) as error:
         raise InputError(f"{name} is not a valid lock: {error}") from None
 
@@ -46,6 +59,8 @@ def loads(content: str | bytes, name: str = LOCK_NAME) -> Lock:
 def read_lock(path: Path) -> Lock:
     """Read a lock, given its file or the folder that holds it."""
     file = path / LOCK_NAME if path.is_dir() else path
+    if file.exists() and not file.is_file():
+        raise InputError(f"{file} is not a regular file.")
     try:
         return loads(file.read_bytes(), str(file))
     except OSError as error:

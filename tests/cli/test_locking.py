@@ -1,5 +1,6 @@
 """`for`, and the commands that read its lock, as a user runs them."""
 
+import os
 import subprocess
 import sys
 from datetime import date
@@ -200,6 +201,19 @@ def test_a_lock_that_cannot_be_read_is_kept(lock, repo, text, cause):
     file.write_text(text)
     outcome = lock()
     assert (outcome.status, cause in outcome.err, file.read_text()) == (2, True, text)
+
+
+@pytest.mark.parametrize(
+    ("sound", "edited"), [('"python": "3', '"python": "x'), ('"glibc": "2.', '"glibc": "')]
+)
+def test_a_lock_edited_into_nonsense_is_refused(sound, edited):
+    with pytest.raises(api.InputError, match="not a version"):
+        lockfile.loads((FIXTURES / "format-1.lock").read_text().replace(sound, edited))
+
+
+def test_a_pipe_in_place_of_the_lock_is_refused(cli, tmp_path):
+    os.mkfifo(tmp_path / "envsolve.lock")
+    assert "not a regular file" in cli("why", "torch", "--lock", tmp_path).err
 
 
 @pytest.mark.parametrize("name", catalog.names())

@@ -49,6 +49,7 @@ def test_scenario(name, make_repo):
         "rules": sorted({edit.rule for edit in lock.edits}),
         "package_edits": [f"{edit.file}:{edit.line} {edit.rule}" for edit in lock.package_edits],
         "conda": [package.name for package in lock.conda],
+        "warnings": list(lock.warnings),
         "nvcc": lock.toolchain and lock.toolchain.nvcc,
         "gcc": lock.toolchain and lock.toolchain.gcc,
         "arch_list": lock.toolchain and lock.toolchain.arch_list,

@@ -85,6 +85,16 @@ def command(
         )
     )
     previous = _earlier_lock(out, force)
+    if out.exists() and not out.is_dir():
+        raise api.InputError(f"{out} is not a folder. Choose another --out.")
+    upgraded = [canonicalize_name(name) for name in upgrade_package or ()]
+    pinned = (
+        {each.name for each in previous.packages} | {each.name for each in previous.conda}
+        if previous
+        else set()
+    )
+    for name in sorted(set(upgraded) - pinned):
+        notice(f"--upgrade-package {name}: no lock in {out} has it.", "yellow")
     notice(f"Reading {summary.shown(target)}")
     profile = api.scan(target, offline=offline, refresh=refresh)
     if previous and (previous.project.name, previous.target.platform) != (
@@ -99,7 +109,7 @@ def command(
             machine,
             options,
             previous=None if upgrade or (previous and previous.options.as_of != options.as_of) else previous,
-            upgrade=[canonicalize_name(name) for name in upgrade_package or ()],
+            upgrade=upgraded,
             offline=offline,
             refresh=refresh,
             notify=lambda message: notice(message, "yellow"),

@@ -2,11 +2,13 @@
 
 from datetime import date
 from functools import cache
+from itertools import accumulate
 from typing import Literal
 
 from msgspec import Struct
 from packaging.specifiers import SpecifierSet
 
+from envsolve.facts.api import Availability
 from envsolve.facts.data import load
 
 
@@ -41,7 +43,18 @@ class Implied(Struct, frozen=True, forbid_unknown_fields=True):
     status: Literal["measured", "documented"]
 
 
+class NameRange(Struct, frozen=True, forbid_unknown_fields=True):
+    """Names of a package that makes its API at run time, where reading its files proves nothing."""
+
+    package: str
+    specifier: str
+    names: tuple[str, ...]
+    source: str
+    status: Literal["measured", "documented"]
+
+
 class _Bounds(Struct, frozen=True):
+    names: tuple[NameRange, ...]
     implied: tuple[Implied, ...]
     omitted: tuple[OmittedBound, ...]
     horizons: tuple[Horizon, ...]
@@ -50,6 +63,18 @@ class _Bounds(Struct, frozen=True):
 @cache
 def _bounds() -> _Bounds:
     return load("bounds.yaml", _Bounds)
+
+
+@cache
+def _name_ranges() -> dict[str, NameRange]:
+    return {name: entry for entry in _bounds().names for name in entry.names}
+
+
+def listed_availability(path: str) -> Availability | None:
+    for name in accumulate(path.split("."), "{}.{}".format):
+        if entry := _name_ranges().get(name):
+            return Availability(entry.package, name, entry.specifier)
+    return None
 
 
 def implied_by(path: str) -> list[str]:

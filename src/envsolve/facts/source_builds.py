@@ -32,9 +32,19 @@ class Tooling(Struct, frozen=True, forbid_unknown_fields=True):
     status: Literal["measured", "documented"]
 
 
+class CudaNamed(Struct, frozen=True, forbid_unknown_fields=True):
+    """A project that publishes its build for each CUDA under another name."""
+
+    plain: str
+    by_cuda: dict[str, str]  # the oldest CUDA that it serves, within that major -> name
+    source: str
+    status: Literal["measured", "documented"]
+
+
 class _SourceBuilds(Struct, frozen=True):
     tooling: Tooling
     prerequisites: tuple[SourceBuild, ...]
+    cuda_named: tuple[CudaNamed, ...]
     stand_ins: dict[str, str]
     publishers: dict[str, Publisher]
 
@@ -53,8 +63,15 @@ def prerequisites(package: str) -> list[str]:
 
 
 def stand_in(package: str) -> str | None:
-    """The package to lock in place of one that only makes sense in an isolated or tuned build."""
+    """The package to lock in place of an alias, or of one that needs an isolated or tuned build."""
     return _table().stand_ins.get(package)
+
+
+def cuda_named(package: str) -> dict[str, str]:
+    """Its project's names by CUDA version, if it has such names."""
+    return next(
+        (each.by_cuda for each in _table().cuda_named if package in (each.plain, *each.by_cuda.values())), {}
+    )
 
 
 def publishers() -> dict[str, Publisher]:

@@ -19,11 +19,13 @@ LABELS = {
 _STYLE = """
 :root { color-scheme: light dark; --line: #8884; }
 body { font: 15px/1.45 system-ui, sans-serif; margin: 2rem auto; max-width: 72rem; padding: 0 1rem; }
-table { border-collapse: separate; border-spacing: 2px; width: 100%; }
+table { border-collapse: separate; border-spacing: 2px; width: 100%; table-layout: fixed; min-width: 60rem; }
+thead th:first-child { width: 11rem; text-align: left; }
 thead th { position: sticky; top: 0; background: Canvas; padding: .4rem; z-index: 1; }
 tbody th { text-align: left; white-space: nowrap; font: 14px ui-monospace, monospace; }
 small { font-weight: normal; opacity: .7; }
-td { text-align: center; border-radius: 4px; padding: .2rem .4rem; background: #8881; position: relative; }
+td { text-align: center; border-radius: 4px; padding: .2rem .4rem; background: #8881; position: relative;
+  font-size: 14px; }
 td.works { background: #2a7d46; color: #fff; }
 td.edits { background: #f2c14e; color: #222; }
 td.code, td.compiler, td.companion, td.python, td.hazard { background: #d0453540; }

@@ -44,7 +44,8 @@ def conda_layer(
             causes = str(conflict).splitlines()[:12]
     else:
         verdict = f"conda-forge has no {platform} packages that meet {', '.join(specs)}."
-        raise NoEnvironment(verdict, causes, ["Try another --python, or --refresh if the listing is old."])
+        remedy = "Check --with-conda" if request.options.conda else "Try another --python"
+        raise NoEnvironment(verdict, causes, [f"{remedy}, or --refresh if the listing is old."])
     needed = _closure({each.name: each for each in layer}, runtime)
     return [replace(each, build_only=each.name not in needed) for each in layer], gaps
 

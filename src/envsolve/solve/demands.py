@@ -13,6 +13,7 @@ from packaging.utils import canonicalize_name
 from envsolve.errors import InputError
 from envsolve.facts import packages, source_builds
 from envsolve.facts.bounds import implied_by
+from envsolve.facts.system import pythons
 from envsolve.lock import Options, Package
 from envsolve.profile import Declared, GitSource, Import, Profile
 from envsolve.solve.interpreter import Interpreter, interpreter_for
@@ -137,14 +138,18 @@ def wanted_by(
             unresolved.append(imported)
 
     preferred: dict[str, Declared] = {}
+    settled = set(flagged)
     for declared in applying:
         name = source_builds.stand_in(declared.name) or declared.name
         where, specifier = (
             str(declared.origin),
             without_local(declared.specifier) if name == declared.name else "",
         )
-        if declared.git and (declared.role == "main" or name in providers.values()) and name not in flagged:
-            git.setdefault(name, declared.git)
+        # The most authoritative mention says where it comes from.
+        if declared.git and name not in settled and (declared.role == "main" or name in providers.values()):
+            git[name] = declared.git
+        if declared.git or declared.specifier:
+            settled.add(name)
         if declared.role == "main" and not declared.preference:
             extras = frozenset(declared.extras)
             demands.append(
@@ -193,6 +198,8 @@ def unmet_declarations(
     profile: Profile, target: Target, python: str, locked: Sequence[Package]
 ) -> dict[str, str]:
     """The authors' requirements that these versions don't meet, as PEP 508 text, each with its origin."""
+    if series(python) not in pythons():
+        raise InputError(f"The lock's Python, {python}, is not one that this envsolve knows.")
     interpreter = interpreter_for(series(python), target.platform, target.glibc)
     by_name = {package.name: package for package in locked}
     unmet = {}

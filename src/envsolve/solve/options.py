@@ -40,7 +40,10 @@ def checked(options: Options) -> Options:
         try:
             Requirement(line)
         except InvalidRequirement:
-            raise InputError(f"--with {line!r} is not a requirement such as 'scipy<1.3'.") from None
+            shown = re.sub(r"://[^/]*@", "://", line)
+            raise InputError(
+                f"--with {shown!r} is not a requirement such as 'scipy<1.3' or 'NAME @ git+URL'."
+            ) from None
     for spec in options.conda:
         if not re.fullmatch(r"\w[\w.-]*\s*([<>=!]=?[\w.*]+,?)*", spec, re.ASCII):
             raise InputError(f"--with-conda {spec!r} is not a conda-forge package such as 'ffmpeg<5'.")

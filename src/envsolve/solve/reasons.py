@@ -121,7 +121,7 @@ def _why_present(search: Search, outcome: Outcome, name: str) -> Reason:
     )
     why = root.why if root else f"needed by {', '.join(parents[:3])}{' and others' * (len(parents) > 3)}"
     if replaced := sorted(other for other, winner in search.lessons.stand_ins.items() if winner == name):
-        why += f"; it also stands in for {', '.join(replaced)}, which would overwrite its files"
+        why += f"; it stands in for {', '.join(replaced)}, which {'has' if len(replaced) == 1 else 'have'} the same files"
     return Reason(name, why, root.origin if root else "")
 
 
@@ -249,6 +249,8 @@ def reasons(
 def warnings(search: Search, outcome: Outcome) -> Iterator[str]:
     """What the lock leaves undone."""
     wanted, chosen = outcome.attempt.wanted, outcome.resolution.chosen
+    if not (search.request.profile.imports or search.request.profile.declared):
+        yield "The repo imports and declares no package. Is this the right folder?"
     for name, why in search.lessons.unreachable.items():
         if name in chosen:
             yield f"{name} comes from PyPI, and not from the git repository that the authors name. {why}"

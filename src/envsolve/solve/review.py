@@ -7,7 +7,7 @@ from functools import partial
 from msgspec import Struct, field
 from packaging.utils import canonicalize_name
 
-from envsolve.facts import api, packages, system
+from envsolve.facts import api, packages, source_builds, system
 from envsolve.profile import Profile, Use
 from envsolve.solve.bisection import lacking, range_with
 from envsolve.solve.candidates import Candidate
@@ -53,7 +53,9 @@ class Review:
     def learn(self) -> bool:
         """Whether the resolution has to be done again."""
         before = len(self._lessons)
-        self._one_of_each_rival()
+        self._match_cuda_names()
+        if len(self._lessons) == before:
+            self._one_of_each_rival()
         self._leave_out_unused_builds()
         if len(self._lessons) == before:
             imports = [
@@ -95,6 +97,23 @@ class Review:
     def _add(self, demand: Demand) -> None:
         if demand not in self._lessons.demands:
             self._lessons.demands.append(demand)
+
+    def _match_cuda_names(self) -> None:
+        """The plain name is for the CPU alone, and the authors' is for their CUDA."""
+        torch = self._found.chosen.get("torch")
+        cuda = version_of(torch.build.cuda) if torch and torch.build and torch.build.cuda else None
+        flagged = {each.name for each in self._wanted.demands if each.origin == "--with"}
+        for name in (
+            self._found.chosen.keys() - flagged - {*self._lessons.stand_ins.values(), *self._choices.git}
+        ):
+            fitting = [
+                other
+                for oldest, other in source_builds.cuda_named(name).items()
+                if cuda and version_of(oldest).major == cuda.major and version_of(oldest) <= cuda
+            ]
+            best = next((other for other in reversed(fitting) if self._choices.versions(other)), name)
+            if best != name:
+                self._lessons.stand_ins[name] = best
 
     def _one_of_each_rival(self) -> None:
         for name in self._found.chosen:

@@ -92,3 +92,8 @@ a much newer package gets dependencies of its own time:
     aa: {"2": {date: 2023-01-01, requires: [bb]}}
     bb: {"1": 2018-01-01, "2": 2022-12-01, "3": 2024-01-01}
   expect: {bb: "2"}
+
+a pin outranks a git line in the README:
+  repo: {requirements.txt: "einops==0.3\n", README.md: "```\npip install git+https://example.org/a/einops.git\n```\n", train.py: "import torch, einops\n"}
+  index: {einops: {"0.3": 2020-09-01}}
+  expect: {einops: "0.3", warnings: []}

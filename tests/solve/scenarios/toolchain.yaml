@@ -81,3 +81,12 @@ system libraries come with the wheels that link them, and on request:
   options: {conda: [ffmpeg]}
   index: {open3d: {"0.11": {date: 2020-10-01, requires: [sklearn]}}, scikit-learn: {"0.23": 2020-05-01}}
   expect: {conda: [ffmpeg, libgl, libgomp, libusb, python, uv, xorg-libx11], scikit-learn: "0.23", sklearn: null}
+
+a package named after its CUDA follows torch's:
+  gpu: "4090"
+  repo: {train.py: "import torch, spconv\n", requirements.txt: "spconv-cu113\n"}
+  index:
+    spconv-cu113: &spconv {"2.3": {date: 2023-04-01, files: {spconv/__init__.py: ""}}}
+    spconv-cu120: *spconv
+    spconv-cu124: *spconv
+  expect: {torch: 2.1.2+cu121, spconv-cu120: "2.3", spconv-cu113: null, unresolved: []}
