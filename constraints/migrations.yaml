@@ -340,6 +340,15 @@
   summary: Take it from torch.hub.
   source: *vision
   status: measured
+- id: torchvision-image-size
+  package: torchvision
+  needed_when: ">=0.11"
+  covers: [torchvision.transforms.functional._get_image_size,
+           torchvision.transforms.functional._get_image_num_channels]
+  problem: uses _get_image_size or _get_image_num_channels
+  summary: Use the same functions under their public names.
+  source: api/torchvision.json
+  status: measured
 - id: torchvision-scale
   package: torchvision
   needed_when: ">=0.12"

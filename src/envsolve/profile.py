@@ -117,4 +117,5 @@ class Profile(Struct, frozen=True, omit_defaults=True):
     extensions: tuple[Extension, ...] = ()
     # Folders that `pip install -e .` would put on sys.path, when the repo is itself a package.
     package_roots: tuple[str, ...] = ()
+    absent_submodules: tuple[str, ...] = ()  # git submodules that aren't checked out, and so weren't read
     notes: tuple[str, ...] = ()  # what isn't a package problem; from the catalog

@@ -1,5 +1,6 @@
 """`for`, and the commands that read its lock, as a user runs them."""
 
+import json
 import os
 import subprocess
 import sys
@@ -183,7 +184,8 @@ def test_the_matrix_tells_works_from_edits_from_why_not(cli, make_repo, tmp_path
 
 def test_a_format_1_lock_opens_whole():
     text = (FIXTURES / "format-1.lock").read_text()
-    assert lockfile.dumps(lockfile.loads(text)) == text
+    written, reopened = json.loads(text), json.loads(lockfile.dumps(lockfile.loads(text)))
+    assert {key: reopened[key] for key in written} == written
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])

@@ -249,6 +249,9 @@ load-lua:
 torchvision-load-url:
   - before: "from torchvision.models.utils import load_state_dict_from_url\n"
     after: "from torch.hub import load_state_dict_from_url\n"
+torchvision-image-size:
+  - before: "from torchvision.transforms import functional as F\nsize = F._get_image_size(image)\n"
+    after: "from torchvision.transforms import functional as F\nsize = F.get_image_size(image)\n"
 torchvision-family-url:
   - before: "from torchvision.models.resnet import load_state_dict_from_url\n"
     after: "from torch.hub import load_state_dict_from_url\n"

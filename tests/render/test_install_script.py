@@ -2,6 +2,7 @@
 
 import base64
 import functools
+import hashlib
 import http.server
 import shutil
 import threading
@@ -10,7 +11,7 @@ import pytest
 from msgspec.structs import replace
 from render.small_locks import HASH, HOSTILE, Index, Machine, commit, conda_package, make_lock, project_files
 
-from envsolve.lock import Package, Reason, Toolchain
+from envsolve.lock import Edit, Package, Reason, Toolchain
 from envsolve.profile import Extension, GitSource, Origin, Project
 
 
@@ -254,3 +255,17 @@ def test_stages_and_pruning(machine, make_repo, cli):
     assert cli("verify", machine.out).status == 0
     machine.install("repo")
     assert (machine.prefix / "share/gxx-1.0-0").exists()
+
+
+def test_a_packages_installed_copy_is_edited_and_a_later_lock_takes_that_back(machine):
+    source = "from collections import Mapping\nVALUE = Mapping.__name__\n"
+    old = machine.index.wheel("alpha", files={"alpha.py": source})
+    edit = Edit("alpha.py", 1, "collections-abc", hashlib.sha256(source.encode()).hexdigest())
+    machine.write(packages=(old,), package_edits=(edit,))
+    for _ in range(2):
+        machine.install()
+        assert machine.value("alpha") == "Mapping"
+    machine.write(packages=(old,))
+    machine.install()
+    assert "ImportError" in machine.value("alpha")
+    assert not any("collections.abc" in file.read_text() for file in machine.root.rglob("alpha.py"))

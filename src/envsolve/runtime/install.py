@@ -10,7 +10,7 @@ import tempfile
 from pathlib import Path
 from typing import List, Optional
 
-from . import activation, elf, toolchain, verify
+from . import activation, elf, package_edits, toolchain, verify
 from .checkout import apply_edits, could_be_the_repo, obtain
 from .environment import WINDOWS, Environment, read_json
 from .extensions import build_extensions
@@ -36,6 +36,7 @@ def install_packages(environment: Environment, outputs: Path) -> toolchain.Setti
         )
         if installer.missing():
             shutil.rmtree(str(environment.own / "jit"), ignore_errors=True)
+        package_edits.restore(environment)
         installer.install_wheels(toolchain.base_settings(environment).applied_to(dict(os.environ)))
         _repair_libraries(environment)  # before the builds, which import torch
         settings = toolchain.arrange(environment)
@@ -45,6 +46,7 @@ def install_packages(environment: Environment, outputs: Path) -> toolchain.Setti
             installer.build(package, toolchain.build_environ(environment, settings))
         if pending:
             _repair_libraries(environment)
+    package_edits.make(environment)
     activation.write_scripts(environment, settings, compilers=bool(environment.toolchain))
     return settings
 

@@ -158,6 +158,9 @@ def arrange(environment: Environment) -> Settings:
         settings.paths.setdefault("LIBRARY_PATH", []).insert(0, str(home / "lib64"))
     settings.variables.update(dict.fromkeys(("CUDA_HOME", "CUDA_PATH", "CUDAHOME", "CUDA_ROOT"), str(cuda)))
     settings.variables.update(FORCE_CUDA="1", TORCH_CUDA_ARCH_LIST=toolchain.get("arch_list", ""))
+    settings.variables["FORCE_ONLY_CUDA"] = (
+        "1"  # torch-scatter and its kin otherwise compile everything twice
+    )
     settings.variables["CUDAARCHS"] = ";".join(cc.replace(".", "") for cc in environment.capabilities)
     return settings
 

@@ -112,9 +112,25 @@ class Code:
             return set()
         needed = {module for path in apparent - unnamed for module in self._eager_third_party(path)}
         stray = {path for path in unnamed if self._is_stray(path, needed) or self._is_dead(path)}
+        stray |= self._side_entries(self.entries - unnamed)
         self.entries -= stray
         self.roles.update(dict.fromkeys(stray, "tool"))
         return stray
+
+    def _side_entries(self, named: set[str]) -> set[str]:
+        """Ports and variants (d2/train_net.py or main_moe.py by main.py) that alone need a git project."""
+        depth = min(path.count("/") for path in named)
+        front = {path for path in named if path.count("/") == depth}
+        front -= {
+            path for path in front for other in front if path.startswith(other.removesuffix(".py") + "_")
+        }
+
+        def projects(paths: set[str]) -> set[str]:
+            modules = {module for path in self.closure(paths) for module in self._eager_third_party(path)}
+            return set(filter(packages.git_project, modules))
+
+        shared = projects(front)
+        return {path for path in named - front if projects({path}) - shared}
 
     def _used_by_front_demos(self) -> set[str]:
         """Where demos stand above every entry point, what they import is what the repo is for."""

@@ -74,6 +74,7 @@ def read_checkout(root: Path) -> Profile:
         bounds=_without_migrated(evidence.code_bounds(code, standard), sites),
         sites=sites,
         extensions=tuple(extensions),
+        absent_submodules=tuple(absent),
         package_roots=tuple(dict.fromkeys([*declarations.package_roots, *sorted(extension_roots)])),
     )
 

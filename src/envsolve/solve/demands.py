@@ -139,6 +139,7 @@ def wanted_by(
 
     preferred: dict[str, Declared] = {}
     settled = set(flagged)
+    only_so = {name for module, name in providers.items() if name not in packages.providers(module)}
     for declared in applying:
         name = source_builds.stand_in(declared.name) or declared.name
         where, specifier = (
@@ -146,7 +147,7 @@ def wanted_by(
             without_local(declared.specifier) if name == declared.name else "",
         )
         # The most authoritative mention says where it comes from.
-        if declared.git and name not in settled and (declared.role == "main" or name in providers.values()):
+        if declared.git and name not in settled and (declared.role == "main" or name in only_so):
             git[name] = declared.git
         if declared.git or declared.specifier:
             settled.add(name)

@@ -52,7 +52,7 @@ def _cell(judge: Judge, build: TorchBuild) -> Cell:
 
 
 def matrix(profile: Profile, target: Target, options: Options, conda: CondaIndex) -> Matrix:
-    """A column for each card of the target; a row for the last patch of each series and CUDA, newest first."""
+    """A column for each card; a row for the last patch of each series and CUDA, newest first."""
     evidence = Evidence(profile)
     machines = [Target((gpu,), target.driver, target.platform, target.glibc) for gpu in target.gpus]
     judges = [Judge(evidence, each, options, Compilers(each, options.nvcc, conda)) for each in machines]

@@ -121,7 +121,7 @@ def _why_present(search: Search, outcome: Outcome, name: str) -> Reason:
     )
     why = root.why if root else f"needed by {', '.join(parents[:3])}{' and others' * (len(parents) > 3)}"
     if replaced := sorted(other for other, winner in search.lessons.stand_ins.items() if winner == name):
-        why += f"; it stands in for {', '.join(replaced)}, which {'has' if len(replaced) == 1 else 'have'} the same files"
+        why += f"; it stands in for {', '.join(replaced)}, with the same files"
     return Reason(name, why, root.origin if root else "")
 
 
@@ -251,6 +251,11 @@ def warnings(search: Search, outcome: Outcome) -> Iterator[str]:
     wanted, chosen = outcome.attempt.wanted, outcome.resolution.chosen
     if not (search.request.profile.imports or search.request.profile.declared):
         yield "The repo imports and declares no package. Is this the right folder?"
+    for path in search.request.profile.absent_submodules:
+        yield (
+            f"{path} is a git submodule that isn't checked out, so what it needs is not in the lock. "
+            "If the code uses it, run `git submodule update --init` and lock again."
+        )
     for name, why in search.lessons.unreachable.items():
         if name in chosen:
             yield f"{name} comes from PyPI, and not from the git repository that the authors name. {why}"

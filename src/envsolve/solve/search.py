@@ -87,6 +87,7 @@ class Search:
         self.lessons = Lessons()
         self.judge = Judge(Evidence(profile), target, options, self.compilers)
         self._conda = conda
+        self._notify = notify
         self._waived: set[Need] = set()
         self._groups: list[tuple[Cost, Stack, list[TorchBuild]]] = []
 
@@ -230,7 +231,9 @@ class Search:
                 except IndexUnreachable as error:
                     if any(each.name == name and each.origin == "--with" for each in wanted.demands):
                         raise
-                    self.lessons.unreachable[name] = str(error)
+                    # The cause varies from run to run, so it stays out of the lock.
+                    self._notify(str(error))
+                    self.lessons.unreachable[name] = f"{wanted.git[name].url} could not be read."
         absent = {
             (module, name)
             for module, name in wanted.providers.items()

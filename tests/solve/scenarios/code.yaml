@@ -139,3 +139,14 @@ TensorFlow 1's names hold Python back, or rule a card out:
   repo: {train.py: "import torch, tensorflow as tf\ntf.contrib.training.HParams()\n"}
   index: {tensorflow: {"1.15": {date: 2019-10-16, wheels: ["3.7"]}, "2.5": {date: 2021-05-13, wheels: ["3.9"]}}}
   fails: ["train.py:2 uses tensorflow.contrib, which needs tensorflow <2, but it has no wheel for Python 3.9"]
+
+a port that alone needs a git project doesn't bring it:
+  repo:
+    train.py: "import torch\nif __name__ == '__main__':\n    torch.ones(1)\n"
+    d2/train_net.py: "import detectron2\nif __name__ == '__main__':\n    detectron2.run()\n"
+  expect: {unresolved: [], warnings: []}
+
+a submodule that isn't checked out is a stated gap:
+  repo: {.gitmodules: "[submodule]\npath = fastsort\n", train.py: "import torch, fastsort\n"}
+  expect: {unresolved: []}
+  says: [fastsort is a git submodule that isn't checked out]

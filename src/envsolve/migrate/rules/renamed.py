@@ -84,6 +84,12 @@ SUCCESSORS: Dict[str, Successor] = {
         )
         for family in ("alexnet", "densenet", "inception", "resnet", "squeezenet", "vgg")
     },
+    **_moved(
+        "torchvision-image-size",
+        _TRANSFORMS + ".functional",
+        _TRANSFORMS + ".functional",
+        "_get_image_size>get_image_size _get_image_num_channels>get_image_num_channels",
+    ),
     **_moved("torchvision-scale", _TRANSFORMS, _TRANSFORMS, _SCALE),
     **_moved("torchvision-scale", _TRANSFORMS + ".transforms", _TRANSFORMS + ".transforms", _SCALE),
     **{
