@@ -91,6 +91,8 @@ class Installer:
             ran = run([*self._pip("uninstall", self.uv), *names], env, self.scratch)
             if not ran.ok:
                 raise self._fail("The earlier versions could not be removed.", ran)
+            # uv leaves the bytecode of one-file modules, which a same-sized successor could pick up.
+            shutil.rmtree(str(self.environment.site_packages / "__pycache__"), ignore_errors=True)
 
     def _hashed(self, packages: Sequence[Record]) -> List[object]:
         file = self.scratch / "requirements.txt"
