@@ -96,6 +96,8 @@ def locking(work: Path, arguments: argparse.Namespace) -> None:
         source.write_text(
             f"channels: [conda-forge]\ndependencies:\n  - python={python}\n  - pip\n  - pip:\n{listed}"
         )
+        names_map = work / "names.json"  # empty, in place of the one that it would download
+        names_map.write_text("{}")
         solver = shutil.which("micromamba") or "conda"
         command = [
             arguments.conda_lock,
@@ -108,6 +110,8 @@ def locking(work: Path, arguments: argparse.Namespace) -> None:
             solver,
             "--lockfile",
             work / "conda-lock.yml",
+            "--pypi_to_conda_lookup_file",
+            names_map.as_uri(),
         ]
         times |= in_turn(
             1,
