@@ -1,5 +1,6 @@
 """The entry point. Each command is a module here, and imports its stage only when it runs."""
 
+import atexit
 import gc
 import io
 import os
@@ -56,6 +57,7 @@ def build_app(wanted: str | None = None) -> typer.Typer:
 def main(arguments: list[str] | None = None) -> None:
     arguments = sys.argv[1:] if arguments is None else arguments
     gc.set_threshold(50_000)  # a run is short and makes few cycles
+    atexit.register(gc.freeze)  # or the interpreter searches every object for cycles as it exits
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")  # a locale may be ASCII, and a path may not

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 LARGEST_MEMBER = 32 * 2**20
 _BLOCK = 2**18
+_LONGEST_TAIL = 2**21
 # Build backends that aim at reproducible archives stamp every file with one of these days.
 _FIXED_STAMPS = {date(2016, 1, 1), date(2020, 2, 2)}
 
@@ -33,7 +34,9 @@ class RangedFile(io.RawIOBase):
         self._whole: IO[bytes] | None = None
         self._position = 0
         self._size = 0
-        self._fetch(f"{max(0, file.size - _BLOCK)}-{file.size - 1}" if file.size else f"-{_BLOCK}")
+        # The directory is at the end, mostly right after the metadata, and grows with the archive.
+        tail = min(max(_BLOCK, file.size // 1024), _LONGEST_TAIL)
+        self._fetch(f"{max(0, file.size - tail)}-{file.size - 1}" if file.size else f"-{tail}")
 
     def _fetch(self, span: str) -> None:
         headers = {"Range": f"bytes={span}", "Accept-Encoding": "identity"}

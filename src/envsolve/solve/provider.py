@@ -41,7 +41,7 @@ class Provider(AbstractProvider[Requirement, Candidate, str]):
         self._compilers = compilers
         self._stand_ins = stand_ins
         self._wishes: dict[str, Wish] = {}
-        self._guessed: set[str] = set()
+        self._guessed: dict[str, dict[str | None, Requirement]] = {}
         self._dependencies: dict[Candidate, list[Requirement]] = {}
         self._bounds: dict[str, list[Demand]] = {}
         self._beside = [demand for demand in demands if demand.beside]
@@ -107,17 +107,19 @@ class Provider(AbstractProvider[Requirement, Candidate, str]):
         """Fetch its likeliest candidate, and that one's dependencies, before the resolver asks."""
 
         def follow() -> None:
-            wish = self._wish(requirement.name, [requirement])
-            for candidate in islice(self.matches(requirement.name, [requirement], wish), 1):
+            asking = list(known.values())
+            wish = self._wish(requirement.name, asking)
+            for candidate in islice(self.matches(requirement.name, asking, wish), 1):
                 for dependency in dependencies(
                     self._choices.with_extras(candidate, requirement.extras), self._choices
                 ):
                     self._guess(dependency)
 
-        if (
-            key := self.identify(requirement)
-        ) not in self._guessed and requirement.name not in self._choices.git:
-            self._guessed.add(key)
+        # Each new dependent can move the package's day, and so the guess.
+        known = self._guessed.setdefault(self.identify(requirement), {})
+        dependent = requirement.parent and requirement.parent.name
+        if dependent not in known and requirement.name not in self._choices.git:
+            known[dependent] = requirement
             self._choices.shelf.index.ahead(follow)
 
     def identify(self, requirement_or_candidate: Requirement | Candidate) -> str:
