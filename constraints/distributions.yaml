@@ -490,3 +490,12 @@ only_in_freezes: >-
   urllib3 wcwidth webencodings werkzeug yarl zipp
 
 loaded_indirectly: accelerate ale-py hydra-colorlog hydra-*-launcher hydra-*-sweeper imageio-ffmpeg sentencepiece
+
+# Large stacks that repos list for a demo. One that only demos and docs import is left out, whole.
+applications:
+  - gradio gradio-client spaces
+  - streamlit
+  - dash
+  - chainlit
+  - cog
+  - paddlepaddle paddlepaddle-gpu paddlehub paddleocr paddlenlp

@@ -20,90 +20,91 @@ rivals:
   source: model-labelled
   status: documented
 
+# Each `why` follows the package's name.
 libraries:
   - packages: [opencv-python, opencv-contrib-python]
     conda: [libgl, libglib, xorg-libsm, xorg-libxext, xorg-libxrender]
     linux_only: true
-    why: cv2 links libGL, glib and X11
+    why: links libGL, glib and X11
     source: the DT_NEEDED entries of their wheels
     status: measured
   - packages: [open3d, open3d-cpu, open3d-python]
     conda: [libgl, libgomp, libusb, xorg-libx11]
     linux_only: true
-    why: open3d links libGL, libgomp, libusb and X11
+    why: links libGL, libgomp, libusb and X11
     source: import open3d, at 0.12.0
     status: measured
   - packages: [pyopengl, pyglet, pyrender, moderngl, glfw, vispy]
     conda: [libgl, libglu, libegl]
     linux_only: true
-    why: they load OpenGL
+    why: loads OpenGL
     source: model-labelled
     status: documented
   - packages: [vtk, pymeshlab, pyqt5, pyside2]
     conda: [libgl, libglib, xorg-libx11, xorg-libxext, xorg-libxrender, xorg-libxt]
     linux_only: true
-    why: they link libGL and X11
+    why: links libGL and X11
     source: model-labelled
     status: documented
   - packages: [paddlepaddle, lightgbm, pycolmap]
     conda: [libgomp]
     linux_only: true
-    why: they link libgomp
+    why: links libgomp
     source: model-labelled
     status: documented
   - packages: [sounddevice, pyaudio]
     conda: [portaudio]
     linux_only: true
-    why: they load PortAudio
+    why: loads PortAudio
     source: model-labelled
     status: documented
   - packages: [sox]
     conda: [sox]
-    why: it runs the sox program
+    why: runs the sox program
     source: model-labelled
     status: documented
   - packages: [pyvips]
     conda: [libvips]
-    why: it loads libvips
+    why: loads libvips
     source: model-labelled
     status: documented
   - packages: [openslide-python]
     conda: [openslide]
-    why: it loads OpenSlide
+    why: loads OpenSlide
     source: model-labelled
     status: documented
   - packages: [mpi4py]
     conda: [openmpi]
     linux_only: true
-    why: it links an MPI library
+    why: links an MPI library
     source: model-labelled
     status: documented
   - packages: [soundfile]
     versions: "<0.12"
     conda: [libsndfile]
     linux_only: true
-    why: its Linux wheels hold libsndfile only from 0.12 on
+    why: needs libsndfile, which its Linux wheels hold only from 0.12 on
     source: the files of its wheels
     status: measured
   - packages: [jpeg4py, pyturbojpeg]
     conda: [libjpeg-turbo]
-    why: they load libturbojpeg
+    why: loads libturbojpeg
     source: model-labelled
     status: documented
   - packages: [pydub, ffmpeg-python, ffmpy, openai-whisper, torchcodec, sk-video, scikit-video]
     conda: [ffmpeg]
-    why: they need FFmpeg
+    why: needs FFmpeg
     source: model-labelled
     status: documented
   - packages: [phonemizer]
-    why: phonemizer runs espeak, which isn't in the lock. Install espeak or espeak-ng with the system's package manager.
+    why: runs espeak, which isn't in the lock. Install espeak or espeak-ng with the system's package manager.
     source: model-labelled
     status: documented
   - packages: [mujoco-py]
-    why: mujoco-py needs the MuJoCo binaries in ~/.mujoco, which aren't in the lock.
+    why: needs the MuJoCo binaries in ~/.mujoco, which aren't in the lock.
     source: model-labelled
     status: documented
   - packages: [tensorflow, tensorflow-gpu]
-    why: TensorFlow is locked for the CPU only; envsolve doesn't match its GPU builds to the card.
+    why: is locked for the CPU only; envsolve doesn't match its GPU builds to the card.
     source: envsolve's own scope
     status: documented

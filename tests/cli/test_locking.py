@@ -236,3 +236,9 @@ def test_help_imports_no_stage():
     code = "import sys; from envsolve.cli.app import build_app; build_app(); print(*sys.modules)"
     loaded = set(subprocess.check_output([sys.executable, "-c", code], text=True).split())
     assert not loaded & {"requests", "rattler", "resolvelib", "rich", "envsolve.api"}
+
+
+def test_an_optional_import_that_the_lock_serves_is_not_called_left_out(serve, cli, make_repo, tmp_path):
+    serve({"pyyaml": {"5.4": {"date": date(2021, 1, 1), "files": {"yaml/__init__.py": ""}}}})
+    repo = make_repo({"requirements.txt": "pyyaml\n", "train.py": "", "demo/show.py": "import yaml, tqdm\n"})
+    assert "import them: tqdm." in cli("for", repo, "--gpu", "cpu", "--out", tmp_path / "out").out

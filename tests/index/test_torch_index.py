@@ -77,3 +77,10 @@ def test_a_folder_that_it_lacks_is_not_an_outage(indexes, lock, make_repo):
     make_repo({"requirements.txt": "torch==1.10.0+cu113\n"})
     outcome = lock()
     assert outcome.json["torch"]["source"] == "pytorch" and "instead" not in outcome.err
+
+
+def test_no_fallback_is_announced_where_pypi_has_none(indexes, lock):
+    indexes[1].fault = lambda path, nth: "reset"
+    outcome = lock("--torch", "1.9.0")
+    assert (outcome.status, "No build on PyPI will do" in outcome.err) == (3, True)
+    assert "instead" not in outcome.err

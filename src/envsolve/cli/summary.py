@@ -5,8 +5,10 @@ from collections import Counter
 from pathlib import Path
 
 from msgspec.structs import replace
+from packaging.utils import canonicalize_name
 
 from envsolve.cli.console import say, table
+from envsolve.facts.packages import providers
 from envsolve.index.settings import without_credentials
 from envsolve.lock import Edit, Lock
 from envsolve.profile import Profile
@@ -86,6 +88,10 @@ def _some(names: list[str]) -> str:
     )
 
 
+def _names_for(module: str) -> set[str]:
+    return {canonicalize_name(module), *providers(module)}
+
+
 def show(lock: Lock, profile: Profile, previous: Lock | None, out: Path, *, has_patch: bool) -> None:
     found = versions(lock)
     stack = ("python", "torch", "torchvision", "torchaudio", "driver", "nvcc", "gcc", "numpy")
@@ -113,14 +119,13 @@ def show(lock: Lock, profile: Profile, previous: Lock | None, out: Path, *, has_
             if len(places) > 1:
                 say(f"    at {_some(places)}", "dim")
 
-    installed = {each.name for each in lock.packages} | {
-        each.module for each in profile.imports if each.role == "main"
-    }
+    installed = {each.name for each in lock.packages}
     left_out = sorted(
-        {
+        {each.module for each in profile.imports if each.role != "main"}
+        - {
             each.module
             for each in profile.imports
-            if each.module.lower().replace("_", "-") not in installed and each.module not in installed
+            if each.role == "main" or installed & _names_for(each.module)
         }
     )
     if left_out:

@@ -41,6 +41,7 @@ class _Distributions(_Sourced, frozen=True):
     not_installable: dict[str, str]
     only_in_freezes: str
     loaded_indirectly: str
+    applications: list[str]
 
 
 class _CondaNames(_Sourced, frozen=True):
@@ -188,6 +189,11 @@ def only_in_freezes(name: str) -> bool:
 def loaded_indirectly(name: str) -> bool:
     """Whether code can need it without importing it: a plugin or a backend."""
     return _listed(name, _table().loaded_indirectly)
+
+
+def applications() -> list[frozenset[str]]:
+    """Groups of packages that make up a large stack of their own, such as a web framework."""
+    return [frozenset(words.split()) for words in _table().applications]
 
 
 def pypi_name_of_conda(conda_name: str) -> str | None:

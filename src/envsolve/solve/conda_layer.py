@@ -19,8 +19,12 @@ def conda_layer(
 ) -> tuple[list[CondaPackage], list[str]]:
     """The packages, and a warning for each thing that conda-forge can't provide."""
     platform = request.target.platform
-    needs = [need for each in packages for need in system_needs(each.name, each.version, platform)]
-    gaps = [need.why for need in needs if not need.conda]
+    needs = {
+        f"{each.name} {need.why}": need.conda
+        for each in packages
+        for need in system_needs(each.name, each.version, platform)
+    }
+    gaps = [why for why, libraries in needs.items() if not libraries]
     # From 3.13 on there are free-threaded builds too, which take other wheels.
     runtime = {
         f"python {request.options.python or python}.*"
@@ -28,11 +32,11 @@ def conda_layer(
     }
     runtime |= {"uv"} if conda.versions("uv") else set()  # without it, the install script uses pip
     runtime |= set(request.options.conda)
-    for need in needs:
-        runtime |= set(filter(conda.versions, need.conda))
-        if lacking := [name for name in need.conda if name not in runtime]:
+    for why, libraries in needs.items():
+        runtime |= set(filter(conda.versions, libraries))
+        if lacking := [name for name in libraries if name not in runtime]:
             gaps.append(
-                f"{need.why}, and conda-forge has no {', '.join(lacking)} for {platform}: the machine must."
+                f"{why}, and conda-forge has no {', '.join(lacking)} for {platform}: the machine must."
             )
 
     specs = [*sorted(runtime), *compilers]

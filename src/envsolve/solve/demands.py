@@ -59,6 +59,8 @@ class Wanted(Struct, frozen=True):
     git: dict[str, GitSource]
     providers: dict[str, str]  # imported module -> package
     unresolved: tuple[Import, ...]
+    for_demos: frozenset[str]  # packages that only demos and docs import
+    left_out: tuple[Declared, ...]  # listed for an application that only they use
 
 
 def from_need(need: Need, *, edits: bool) -> Demand:
@@ -106,6 +108,16 @@ def _provider(module: str, declared: list[str], passed_over: set[tuple[str, str]
     return next((name for name in choices if (module, name) not in passed_over), None)
 
 
+def _for_demos(profile: Profile, names: list[str], flagged: list[str]) -> tuple[set[str], set[str]]:
+    """The packages that only demos and docs import, and the applications that only they use."""
+    shown, used = set[str](), set(flagged)
+    for imported in profile.imports:
+        if name := _provider(imported.module, names, set()):
+            (shown if imported.role in ("demo", "docs") else used).add(name)
+    idle = (group for group in packages.applications() if group & shown and not group & used)
+    return shown - used, set().union(*idle)
+
+
 def wanted_by(
     profile: Profile,
     options: Options,
@@ -137,10 +149,14 @@ def wanted_by(
         else:
             unresolved.append(imported)
 
+    for_demos, idle = _for_demos(profile, names, flagged)
+    left_out = [
+        each for each in applying if each.name in idle and each.role == "main" and not each.preference
+    ]
     preferred: dict[str, Declared] = {}
     settled = set(flagged)
     only_so = {name for module, name in providers.items() if name not in packages.providers(module)}
-    for declared in applying:
+    for declared in (each for each in applying if each not in left_out):
         name = source_builds.stand_in(declared.name) or declared.name
         where, specifier = (
             str(declared.origin),
@@ -192,7 +208,9 @@ def wanted_by(
         project = packages.git_project(demand.name)
         if demand.installs and project and project.name == demand.name:
             git.setdefault(demand.name, GitSource(project.url, "", project.subdirectory))
-    return Wanted(tuple(demands), preferred, git, providers, tuple(unresolved))
+    return Wanted(
+        tuple(demands), preferred, git, providers, tuple(unresolved), frozenset(for_demos), tuple(left_out)
+    )
 
 
 def unmet_declarations(

@@ -269,6 +269,12 @@ def warnings(search: Search, outcome: Outcome) -> Iterator[str]:
             f"{name} is left out: it would have to be compiled, and no main code imports it. "
             f"Add it with --with {name}."
         )
+    for listed in wanted.left_out:
+        if listed.name not in chosen:
+            yield (
+                f"{listed.origin} lists {listed.name}, which is left out: only a demo needs it. "
+                f"Add it with --with {listed.name}."
+            )
     for extension in outcome.attempt.view.profile.extensions:
         if extension.role == "optional" and (not extension.jit or outcome.attempt.stack.falls_back):
             yield f"{extension.origin} has an optional extension, which won't be built."

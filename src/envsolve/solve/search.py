@@ -140,8 +140,9 @@ class Search:
             built = set(map(series, self._conda.versions("python")))
             ranked = [each for each in ranked if each[1].python in built] or ranked
         best = ranked[0][1].build
-        if best and not self.family.reachable(source_of(best), "torch"):
-            ranked = [each for each in ranked if each[1].build and each[1].build.source == "pypi"]
+        on_pypi = [each for each in ranked if each[1].build and each[1].build.source == "pypi"]
+        if best and not self.family.reachable(source_of(best), "torch", has_fallback=bool(on_pypi)):
+            ranked = on_pypi
             if request.options.torch_from == "pytorch":
                 raise IndexUnreachable(
                     f"{self.family.outages['pytorch']} Leave out --torch-from to try PyPI."
@@ -172,7 +173,8 @@ class Search:
                 yield attempt
                 continue
             attempt = self._prepare(*self._groups[number][1:])
-            lost = [each.demand for each in attempt.dropped if each.demand.name not in FAMILY]
+            no_say = {*FAMILY, *attempt.wanted.for_demos}
+            lost = [each.demand for each in attempt.dropped if each.demand.name not in no_say]
             cost = msgspec.structs.replace(
                 cost,
                 impossible=bool(attempt.unmet),

@@ -21,7 +21,7 @@ class TorchFamily:
         self._notify = notify
         self.outages: dict[str, str] = {}  # publisher -> why it couldn't be reached
 
-    def reachable(self, source: str, name: str) -> bool:
+    def reachable(self, source: str, name: str, *, has_fallback: bool = True) -> bool:
         publisher = source.partition("/")[0]
         if (
             publisher != "pypi"
@@ -32,7 +32,7 @@ class TorchFamily:
             instead = (
                 "Using PyPI's builds of torch" if publisher == "pytorch" else f"Building {name} from source"
             )
-            if publisher != self._torch_from:  # which has no fallback
+            if has_fallback and publisher != self._torch_from:
                 self._notify(f"{why} {instead} instead.")
         return publisher not in self.outages
 

@@ -97,3 +97,32 @@ a pin outranks a git line in the README:
   repo: {requirements.txt: "einops==0.3\n", README.md: "```\npip install git+https://example.org/a/einops.git\n```\n", train.py: "import torch, einops\n"}
   index: {einops: {"0.3": 2020-09-01}}
   expect: {einops: "0.3", warnings: []}
+
+a web framework that only a demo imports is left out:
+  repo: &with-demo {requirements.txt: "gradio==3\ngradio-client\n", demo/app.py: "import gradio\n"}
+  index: &gradio {gradio: {"3": 2020-01-01, "4": 2021-01-01}, gradio-client: {"1": 2020-01-01}}
+  expect: {gradio: null, gradio-client: null}
+  says: ["requirements.txt:1 lists gradio, which is left out", --with gradio]
+
+asking for it brings it back, at the authors' version:
+  repo: *with-demo
+  index: *gradio
+  options: {extra: [gradio]}
+  expect: {gradio: "3", gradio-client: "1", warnings: []}
+
+it stays when the main code imports it:
+  repo: {requirements.txt: "gradio==3\n", train.py: "import torch, model\n", model.py: "import gradio\n"}
+  index: *gradio
+  expect: {gradio: "3"}
+
+a demo's pin doesn't choose Python:
+  date: 2022-12-01
+  repo: {requirements.txt: "scipy==1.2\n", demo/show.py: "import scipy\n"}
+  index: {scipy: {"1.2": {date: 2019-01-01, wheels: ["3.6", "3.7"]}, "1.9": {date: 2022-08-01, wheels: ["3.8", "3.10"]}}}
+  expect: {python: "3.10", scipy: "1.9"}
+
+a gap in the conda layer names its package:
+  repo: {requirements.txt: "phonemizer\n"}
+  index: {phonemizer: {"2": 2020-01-01}}
+  expect: {phonemizer: "2"}
+  says: [phonemizer runs espeak]
