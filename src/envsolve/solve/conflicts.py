@@ -9,6 +9,8 @@ from resolvelib import BaseReporter
 from envsolve.solve.candidates import Candidate, Requirement
 
 MOST_BACKTRACKS = 100
+_PATIENCE = 4  # backtracks before the packages that clash are moved to the front
+_REJECTIONS_READ = 3  # of one package's candidates; the rest tend to fail alike
 
 
 class Conflict(Exception):
@@ -18,6 +20,26 @@ class Conflict(Exception):
         self.causes = causes
         self.involved = involved  # package -> how much it had to do with it
         self.too_deep = too_deep
+
+
+class Stalled(Exception):
+    """Backtracking is trying the versions of bystanders. Starting over with these first spares them."""
+
+    def __init__(self, names: list[str]) -> None:
+        self.names = names
+
+
+def clashing(
+    asking: Sequence[Requirement], can_meet: Callable[[list[Requirement]], bool]
+) -> list[Requirement]:
+    """Of the requirements on one package, the repo's own and the fewest others that no version meets."""
+    kept = list(asking)
+    if not can_meet(kept):
+        for requirement in asking:
+            rest = [each for each in kept if each is not requirement]
+            if requirement.parent and rest and not can_meet(rest):
+                kept = rest
+    return kept
 
 
 class DeadEnds:
@@ -52,9 +74,18 @@ class DeadEnds:
 
 
 class Witness(BaseReporter[Requirement, Candidate, str]):
-    def __init__(self, roots: Sequence[Requirement], dead_ends: DeadEnds) -> None:
+    def __init__(
+        self,
+        roots: Sequence[Requirement],
+        dead_ends: DeadEnds,
+        can_meet: Callable[[list[Requirement]], bool],
+        may_restart: Callable[[list[str]], bool],
+    ) -> None:
         self._roots = roots
         self._dead_ends = dead_ends
+        self._can_meet = can_meet
+        self._may_restart = may_restart
+        self._rejections: list[list[Requirement]] = []
         self._parents: dict[str, set[str]] = {}
         self._blamed: Counter[str] = Counter()
         self._backtracks = 0
@@ -64,6 +95,12 @@ class Witness(BaseReporter[Requirement, Candidate, str]):
         if parent:
             self._parents.setdefault(requirement.name, set()).add(parent.name)
 
+    def rejecting_candidate(self, criterion: Any, candidate: Candidate) -> None:
+        self._rejections.append(list(criterion.iter_requirement()))
+
+    def pinning(self, candidate: Candidate) -> None:
+        self._rejections = []
+
     def resolving_conflicts(self, causes: Iterable[Any]) -> None:
         if not self._backtracks and (
             chain := next(filter(None, map(self._dead_ends.chain, self._roots)), None)
@@ -71,13 +108,32 @@ class Witness(BaseReporter[Requirement, Candidate, str]):
             # The end of the chain is the likeliest to be at fault.
             raise Conflict(chain, {each.name: depth for depth, each in enumerate(chain, 1)})
         self._backtracks += 1
-        self._last = [cause.requirement for cause in causes]
+        clashes = [clashing(each, self._can_meet) for each in self._rejections[:_REJECTIONS_READ]]
+        self._rejections = []
+        self._last = [each for clash in clashes for each in clash] or [cause.requirement for cause in causes]
         bounding = (each for each in self._last if each.specifier or each.build or each.compiles)
         self._blamed.update(
             {each.name for each in self._last} | {each.parent.name for each in bounding if each.parent}
         )
         if self._backtracks > MOST_BACKTRACKS:
             raise self.conflict(too_deep=True)
+        if not self._backtracks % _PATIENCE and self._may_restart(names := self._parties()):
+            raise Stalled(names)
+
+    def _parties(self) -> list[str]:
+        """Those of the last clash, the one that could not be placed first, and what brings each of them in."""
+        names = list(dict.fromkeys(each.parent.name for each in reversed(self._last) if each.parent))
+        roots = {each.name for each in self._roots}
+        for name in names:
+            if name not in roots:
+                names += sorted(self._parents.get(name, set()) - set(names))
+        return names
+
+    def verdict(self, causes: Iterable[Any]) -> Conflict:
+        """When resolvelib finds that nothing fits."""
+        if not self._backtracks:  # the repo's own requirements clash
+            self.resolving_conflicts(causes)
+        return self.conflict()
 
     def conflict(self, *, too_deep: bool = False) -> Conflict:
         """It involves those that clashed, and with less weight whatever brought them in."""

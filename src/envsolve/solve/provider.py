@@ -12,7 +12,7 @@ from resolvelib import AbstractProvider, ResolutionImpossible, ResolutionTooDeep
 from envsolve.facts.source_builds import stand_in
 from envsolve.solve.candidates import PYTHON, Candidate, Requirement
 from envsolve.solve.choices import FAMILY, Choices
-from envsolve.solve.conflicts import DeadEnds, Witness
+from envsolve.solve.conflicts import DeadEnds, Stalled, Witness
 from envsolve.solve.dating import Wish
 from envsolve.solve.demands import Demand
 from envsolve.solve.dependencies import dependencies
@@ -22,6 +22,7 @@ from envsolve.solve.versions import admits, is_exact, version_of
 
 MOST_ROUNDS = 5000
 MOST_VERSIONS = 60  # of one package, in one resolution
+_MOST_RESTARTS = 12
 _DATING_PASSES = 4
 # Going further back than this "resolves" a conflict only by finding a release too old to state its needs.
 _LOOK_BACK = 3 * YEAR
@@ -42,6 +43,7 @@ class Provider(AbstractProvider[Requirement, Candidate, str]):
         self._stand_ins = stand_ins
         self._wishes: dict[str, Wish] = {}
         self._guessed: dict[str, dict[str | None, Requirement]] = {}
+        self._clashes: list[list[str]] = []  # the packages of each, the latest first
         self._dependencies: dict[Candidate, list[Requirement]] = {}
         self._bounds: dict[str, list[Demand]] = {}
         self._beside = [demand for demand in demands if demand.beside]
@@ -70,15 +72,28 @@ class Provider(AbstractProvider[Requirement, Candidate, str]):
             self._wishes |= found.wishes
         return found
 
+    def _pins(self) -> Mapping[str, Candidate]:
+        dead_ends = DeadEnds(self._on_its_own, self.get_dependencies)
+        while True:
+            witness = Witness(self._roots, dead_ends, self._can_meet, self._may_restart)
+            try:
+                return Resolver(self, witness).resolve(self._roots, max_rounds=MOST_ROUNDS).mapping
+            except Stalled as stalled:
+                self._clashes.insert(0, stalled.names)
+            except ResolutionImpossible as error:
+                raise witness.verdict(error.causes) from None
+            except ResolutionTooDeep:
+                raise witness.conflict(too_deep=True) from None
+
+    def _can_meet(self, asking: list[Requirement]) -> bool:
+        return any(self._viable(asking, set()))
+
+    def _may_restart(self, names: list[str]) -> bool:
+        is_new = all(set(names) != set(earlier) for earlier in self._clashes)
+        return is_new and len(self._clashes) < _MOST_RESTARTS
+
     def _resolve_once(self) -> Resolution:
-        witness = Witness(self._roots, DeadEnds(self._on_its_own, self.get_dependencies))
-        try:
-            result = Resolver(self, witness).resolve(self._roots, max_rounds=MOST_ROUNDS)
-        except ResolutionImpossible as error:
-            witness.resolving_conflicts(error.causes)
-            raise witness.conflict() from None
-        except ResolutionTooDeep:
-            raise witness.conflict(too_deep=True) from None
+        pins = self._pins()
         # resolvelib can leave pins that only a discarded candidate asked for, so walk from the roots.
         requirements: dict[str, list[Requirement]] = {}
         waiting, seen = list(self._roots), set()
@@ -86,8 +101,8 @@ class Provider(AbstractProvider[Requirement, Candidate, str]):
             requirements.setdefault(requirement.name, []).append(requirement)
             if (key := self.identify(requirement)) not in seen:
                 seen.add(key)
-                waiting += self.get_dependencies(result.mapping[key])
-        chosen = {name: result.mapping[name] for name in sorted(requirements)}
+                waiting += self.get_dependencies(pins[key])
+        chosen = {name: pins[name] for name in sorted(requirements)}
         wishes = {name: self._wish(name, requirements[name]) for name in chosen}
         return Resolution(chosen, requirements, wishes)
 
@@ -133,7 +148,7 @@ class Provider(AbstractProvider[Requirement, Candidate, str]):
         candidates: Mapping[str, Iterator[Candidate]],
         information: Mapping[str, Iterator[Any]],
         backtrack_causes: Sequence[Any],
-    ) -> tuple[bool, bool, bool, bool, bool, str]:
+    ) -> tuple[bool, bool, int, bool, bool, bool, str]:
         asking = [each.requirement for each in information[identifier]]
         specifiers = [each.specifier for each in (*asking, *self._bounds.get(identifier, ()))]
         in_conflict = any(
@@ -142,10 +157,13 @@ class Provider(AbstractProvider[Requirement, Candidate, str]):
         )
         # What many packages share comes late, once their bounds on it are known.
         shared = any(each.parent for each in asking)
+        name = identifier.partition("[")[0]
+        promoted = [each for clash in self._clashes for each in clash]
         # A companion is tied to one build, so it comes last, when torch has stopped moving.
         return (
             identifier != "torch",
             identifier in FAMILY,
+            promoted.index(name) if name in promoted else len(promoted),
             not any(map(is_exact, specifiers)),
             not in_conflict,
             shared,

@@ -126,3 +126,29 @@ a gap in the conda layer names its package:
   index: {phonemizer: {"2": 2020-01-01}}
   expect: {phonemizer: "2"}
   says: [phonemizer runs espeak]
+
+a clash is found past bystanders that share the package:
+  repo: {requirements.txt: "aa==2\nbb\ncc\ndd\nee==6\nshared\n", train.py: "import torch, tqdm\n"}
+  index:
+    shared: {"1": 2019-01-01, "2": 2020-01-01}
+    aa: {"1": 2019-01-01, "2": {date: 2020-01-01, requires: [shared>=2]}}
+    tqdm: {"1": {date: 2020-01-01, requires: [shared<2]}}
+    bb: &bystander
+      {"1": &any {date: 2020-01-01, requires: [shared>=1]}, "2": *any, "3": *any, "4": *any, "5": *any, "6": *any}
+    cc: *bystander
+    dd: *bystander
+    ee: *bystander
+  expect: {aa: "1", bb: "6", ee: "6", relaxed: [aa==2]}
+  says: ["relaxed: aa 2 needs shared>=2"]
+
+an unpinned package steps back past them, and nothing is relaxed:
+  repo: {requirements.txt: "aa\nbb\ncc\ndd\nee\n", train.py: "import torch, tqdm\n"}
+  index:
+    shared: {"1": 2019-01-01, "2": 2020-01-01}
+    aa: {"1": 2019-01-01, "2": {date: 2020-01-01, requires: [shared>=2]}}
+    tqdm: {"1": {date: 2020-01-01, requires: [shared<2]}}
+    bb: *bystander
+    cc: *bystander
+    dd: *bystander
+    ee: *bystander
+  expect: {aa: "1", bb: "6", cc: "6", dd: "6", ee: "6", relaxed: [], warnings: []}
