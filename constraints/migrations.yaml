@@ -213,6 +213,51 @@
   summary: Compute the same layout with torch.fft.
   source: &api constraints/api/, measured from the wheels
   status: measured
+- id: torch-fft
+  package: torch
+  needed_when: ">=1.8"
+  requires: {torch: ">=1.8"}
+  covers: [torch.ifft]
+  problem: calls torch.fft or torch.ifft as a function
+  summary: Compute the same pairs of reals with the torch.fft module.
+  source: *api
+  status: measured
+- id: torch-solve
+  package: torch
+  needed_when: ">=1.12"
+  requires: {torch: ">=1.9"}
+  covers: [torch.solve]
+  problem: calls torch.solve
+  summary: Return the same pair from torch.linalg.
+  source: *api
+  status: measured
+- id: torch-eig
+  package: torch
+  needed_when: ">=1.13"
+  requires: {torch: ">=1.9"}
+  covers: [torch.eig, torch.lstsq, torch.matrix_rank]
+  problem: calls torch.eig, lstsq or matrix_rank
+  summary: Return the same layout from torch.linalg.
+  source: *api
+  status: measured
+- id: torch-symeig
+  package: torch
+  needed_when: ">=2.0"
+  requires: {torch: ">=1.9"}
+  covers: [torch.symeig]
+  problem: calls torch.symeig
+  summary: Return the same pair from torch.linalg.eigh.
+  source: *api
+  status: measured
+- id: torch-qr
+  package: torch
+  needed_when: ">=2.14"
+  requires: {torch: ">=1.10"}
+  covers: [torch.qr, torch.cholesky]
+  problem: calls torch.qr or torch.cholesky
+  summary: Call torch.linalg's.
+  source: *api
+  status: measured
 - id: topk-view
   package: torch
   needed_when: ">=1.7"
@@ -307,6 +352,14 @@
   problem: uses torch.autograd.gradcheck.zero_gradients
   summary: Define it in the file.
   source: *modules
+  status: measured
+- id: torch-accumulate
+  package: torch
+  needed_when: ">=2.3"
+  covers: [torch._utils._accumulate]
+  problem: uses torch._utils._accumulate
+  summary: Use itertools.accumulate, of which it was a copy.
+  source: *api
   status: measured
 - id: load-lua
   package: torch

@@ -200,6 +200,22 @@ stft-complex:
 torch-rfft:
   - {before: "import torch\ntorch.irfft(torch.rfft(x, 2), 2)\n", after: "import torch\n_irfft(_rfft(x, 2), 2)\n"}
   - before: "import torch\ntorch.fft.rfft(x)\n"
+torch-fft:
+  - {before: "import torch\ntorch.ifft(torch.fft(x, 2), 2)\n", after: "import torch\n_ifft(_fft(x, 2), 2)\n"}
+  - before: "import torch\ntorch.fft.ifft(torch.fft.fft(x))\n"
+  - before: "import torch\nfrom torch.fft import fft\nfft(x)\n"
+torch-solve:
+  - {before: "import torch\nx, _ = torch.solve(b, a)\n", after: "import torch\nx, _ = _solve(b, a)\n"}
+  - before: "import torch\nx = torch.linalg.solve(a, b)\n"
+torch-eig:
+  - {before: "import torch\ntorch.eig(a)\ntorch.lstsq(b, a)\n", after: "import torch\n_eig(a)\n_lstsq(b, a)\n"}
+  - before: "import torch\ntorch.linalg.eig(a)\n"
+torch-symeig:
+  - {before: "import torch\ntorch.symeig(a, eigenvectors=True)\n", after: "import torch\n_symeig(a, eigenvectors=True)\n"}
+  - before: "import torch, xitorch\nxitorch.symeig(a)\n"
+torch-qr:
+  - {before: "import torch\ntorch.qr(torch.cholesky(a))\n", after: "import torch\n_qr(_cholesky(a))\n"}
+  - before: "import torch\ntorch.cholesky_solve(b, a)\n"
 topk-view:
   - before: "_, p = out.topk(5)\np = p.t()\nright = p.eq(y)\nright[:k].view(-1)\n"
     after: "_, p = out.topk(5)\np = p.t()\nright = p.eq(y)\nright[:k].reshape(-1)\n"
@@ -242,6 +258,9 @@ torch-model-zoo:
   - {before: "from torch.utils.model_zoo import urlparse\n", after: "from urllib.parse import urlparse\n"}
 zero-gradients:
   - {before: "from torch.autograd.gradcheck import zero_gradients\n", after: "zero_gradients = _zero_gradients\n"}
+torch-accumulate:
+  - {before: "from torch._utils import _accumulate\n", after: "from itertools import accumulate as _accumulate\n"}
+  - before: "from torch._utils import _flatten_dense_tensors\n"
 load-lua:
   - {before: "from torch.utils.serialization import load_lua\n", after: "load_lua = _load_lua\n"}
   - before: "from torch.utils.serialization import config\n"

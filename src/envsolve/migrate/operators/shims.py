@@ -88,6 +88,88 @@ def _irfft(
     return torch.fft.irfftn(spectrum, s=sizes, dim=axes, norm="ortho" if normalized else None)
 
 
+def _fft(input: Any, signal_ndim: Any, normalized: Any = False) -> Any:
+    import torch.fft
+
+    signal, axes = torch.view_as_complex(input.contiguous()), list(range(-signal_ndim, 0))
+    return torch.view_as_real(torch.fft.fftn(signal, dim=axes, norm="ortho" if normalized else None))
+
+
+def _ifft(input: Any, signal_ndim: Any, normalized: Any = False) -> Any:
+    import torch.fft
+
+    spectrum, axes = torch.view_as_complex(input.contiguous()), list(range(-signal_ndim, 0))
+    return torch.view_as_real(torch.fft.ifftn(spectrum, dim=axes, norm="ortho" if normalized else None))
+
+
+def _solve(input: Any, A: Any) -> Any:
+    import collections
+
+    import torch
+
+    result = collections.namedtuple("result", "solution LU")
+    return result(torch.linalg.solve(A, input), torch.lu(A.detach())[0])
+
+
+def _eig(input: Any, eigenvectors: Any = False) -> Any:
+    import collections
+
+    import torch
+
+    values, vectors = torch.linalg.eig(input)
+    if not input.is_complex():
+        # As LAPACK packs them: a conjugate pair's columns hold one vector's real and imaginary parts.
+        vectors = torch.where(values.imag < 0, -vectors.imag, vectors.real)
+        values = torch.view_as_real(values)
+    result = collections.namedtuple("result", "eigenvalues eigenvectors")
+    return result(values, vectors if eigenvectors else input.new_empty(0))
+
+
+def _lstsq(input: Any, A: Any) -> Any:
+    import collections
+
+    import torch
+
+    rows, columns = A.shape
+    input = input.reshape(rows, -1)
+    factors, scales = torch.geqrf(A)
+    solution = torch.pinverse(A) @ input
+    if rows > columns:  # the rows below the solution hold the residuals
+        solution = torch.cat([solution, torch.ormqr(factors, scales, input, True, True)[columns:]])
+    result = collections.namedtuple("result", "solution QR")
+    return result(solution, factors)
+
+
+def _matrix_rank(input: Any, tol: Any = None, symmetric: Any = False) -> Any:
+    import torch
+
+    if tol is None:
+        return torch.linalg.matrix_rank(input, hermitian=symmetric)
+    return torch.linalg.matrix_rank(input, tol, symmetric)
+
+
+def _symeig(input: Any, eigenvectors: Any = False, upper: Any = True) -> Any:
+    import collections
+
+    import torch
+
+    values, vectors = torch.linalg.eigh(input, UPLO="U" if upper else "L")
+    result = collections.namedtuple("result", "eigenvalues eigenvectors")
+    return result(values, vectors if eigenvectors else input.new_empty(0))
+
+
+def _qr(input: Any, some: Any = True) -> Any:
+    import torch
+
+    return torch.linalg.qr(input, mode="reduced" if some else "complete")
+
+
+def _cholesky(input: Any, upper: Any = False) -> Any:
+    import torch
+
+    return torch.linalg.cholesky(input, upper=upper)
+
+
 def _linear_assignment(X: Any) -> Any:
     import numpy
     from scipy.optimize import linear_sum_assignment

@@ -75,8 +75,13 @@ SUCCESSORS: Dict[str, Successor] = {
     "torch.utils.model_zoo.urlparse": Successor("torch-model-zoo", "urllib.parse.urlparse"),
     "torch.autograd.gradcheck.zero_gradients": _shim("zero-gradients", "_zero_gradients"),
     "torch.utils.serialization.load_lua": _shim("load-lua", "_load_lua"),
+    **_moved("torch-accumulate", "torch._utils", "itertools", "_accumulate>accumulate"),
     "torch.rfft": _shim("torch-rfft", "_rfft"),
     "torch.irfft": _shim("torch-rfft", "_irfft"),
+    "torch.solve": _shim("torch-solve", "_solve"),
+    **{"torch." + name: _shim("torch-eig", "_" + name) for name in ("eig", "lstsq", "matrix_rank")},
+    "torch.symeig": _shim("torch-symeig", "_symeig"),
+    **{"torch." + name: _shim("torch-qr", "_" + name) for name in ("qr", "cholesky")},
     **_moved("torchvision-load-url", "torchvision.models.utils", "torch.hub", "load_state_dict_from_url"),
     **{
         f"torchvision.models.{family}.load_state_dict_from_url": Successor(

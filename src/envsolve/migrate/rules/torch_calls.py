@@ -5,7 +5,7 @@ import re
 from typing import Iterator, List, Optional
 
 from ..python_source import Call, PythonSource
-from ..rule import Change, Rule, Tree, replace
+from ..rule import Change, Rule, Tree, replace, snippet
 from ..source import Replacement, Span, insert
 
 _LOADER = r"torch\.utils\.data\.(?:dataloader\.)?DataLoader"
@@ -131,6 +131,17 @@ def _real_spectra(source: PythonSource) -> Iterator[Change]:
         yield Change(call.start, [*wrap, insert(call.end, ")"), *imports])
 
 
+def _fft_calls(source: PythonSource) -> Iterator[Change]:
+    """torch.fft is now a module, so only a call shows that the old function is meant."""
+    for name in ("fft", "ifft"):
+        for call in source.calls(r"torch\." + name):
+            if source.code[call.start : call.opening].count(".") == 1:
+                shim = source.add_definition(snippet("shims", "_" + name))
+                yield Change(call.start, [Replacement(call.start, call.opening, "_" + name), shim])
+            else:
+                yield Change(call.start, obstacle="the function is imported by its name")
+
+
 def _topk_view(source: PythonSource) -> Iterator[Change]:
     for found in source.matches(r"\b(\w+)\[:\s*\w+\]\.(view)\(-1\)"):
         value = source.last_value(found.group(1), found.start())
@@ -208,6 +219,7 @@ RULES = [
         _weights_only,
     ),
     Rule("stft-complex", PythonSource, r"stft", _real_spectra),
+    Rule("torch-fft", PythonSource, r"torch && \bi?fft\(", _fft_calls),
     Rule("topk-view", PythonSource, r"\]\.view\(-1\)", _topk_view),
     Rule("loader-next", PythonSource, r"\.next\(", _iterator_next),
     Rule("weight-drop", PythonSource, r"setattr\( && dropout\(", _weight_drop),
