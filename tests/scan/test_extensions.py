@@ -1,5 +1,5 @@
 import pytest
-from scanning import bounds, main_imports, scan_files
+from scanning import RUNS, bounds, main_imports, scan_files
 
 GLOBBING_SETUP = """
     import glob, os, torch
@@ -123,3 +123,17 @@ def test_a_run_time_build_is_found_through_a_wrapper(make_repo, call, role):
         "ops/act.cu": "",
     }
     assert summary(scan_files(make_repo, files)) == [("cuda", ("act",), ".", True, role)]
+
+
+@pytest.mark.parametrize(
+    ("source", "importer", "role"),
+    [
+        ("csrc/op.cpp", "def score():\n from net import _C", "main"),
+        ("csrc/op.cpp", "try:\n from net import _C\nexcept ImportError:\n _C = None", "optional"),
+        ("csrc/op.cu", "def score():\n from net import _C", "optional"),
+    ],
+)
+def test_the_top_setup_builds_what_a_function_imports_unless_it_takes_cuda(make_repo, source, importer, role):
+    setup = f"from setuptools import *\nsetup(ext_modules=[Extension('net._C', [{source!r}])])"
+    files = {"setup.py": setup, source: "", "net/__init__.py": importer, "train.py": "import net" + RUNS}
+    assert [one.role for one in scan_files(make_repo, files).extensions] == [role]

@@ -158,3 +158,9 @@ def test_notebooks_are_demos_unless_they_are_all_there_is(make_repo):
     files = {"look.ipynb": json.dumps({"cells": cells})}
     assert roles(scan_files(make_repo, files)) == {"seaborn": "main"}
     assert roles(scan_files(make_repo, {"train.py": "import torch"}))["seaborn"] == "demo"
+
+
+def test_a_variant_that_alone_needs_an_unknown_package_is_a_tool(make_repo):
+    files = {"main.py": "import torch" + RUNS, "main_moe.py": "import torch, unheard_of" + RUNS}
+    roles = {one.module: one.role for one in scan_files(make_repo, files).imports}
+    assert roles == {"torch": "main", "unheard_of": "tool"}

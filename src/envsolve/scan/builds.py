@@ -59,6 +59,8 @@ def read_builds(values: Values, outline: Outline) -> Iterator[Build]:
 def _makers(values: Values, outline: Outline) -> set[str]:
     """The names under which the file may call an extension class."""
     imported = {found.name for found in outline.imports}
+    if "*" in imported:
+        imported |= {last_name(call.func) for call, _ in values.calls}
     read = {part for scope in outline.scopes for use in scope.mentions for part in use.attributes}
     makers = {"Extension", "Pybind11Extension", *_TORCH_MAKERS} & (imported | read)
     if makers and any(last_name(call.func) == "setup" for call, _ in values.calls):

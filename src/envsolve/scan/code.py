@@ -118,19 +118,22 @@ class Code:
         return stray
 
     def _side_entries(self, named: set[str]) -> set[str]:
-        """Ports and variants (d2/train_net.py or main_moe.py by main.py) that alone need a git project."""
+        """Ports (d2/train_net.py) that alone need a git project, and variants (main_moe.py by main.py) that
+        alone need anything that PyPI isn't known to have."""
         depth = min(path.count("/") for path in named)
-        front = {path for path in named if path.count("/") == depth}
-        front -= {
-            path for path in front for other in front if path.startswith(other.removesuffix(".py") + "_")
+        top = {path for path in named if path.count("/") == depth}
+        variants = {path for path in top for other in top if path.startswith(other.removesuffix(".py") + "_")}
+
+        def modules(paths: set[str]) -> set[str]:
+            return {module for path in self.closure(paths) for module in self._eager_third_party(path)}
+
+        shared = modules(top - variants)
+        return {
+            path
+            for path in (named - top) | variants
+            for module in modules({path}) - shared
+            if packages.git_project(module) or (path in variants and not packages.providers(module))
         }
-
-        def projects(paths: set[str]) -> set[str]:
-            modules = {module for path in self.closure(paths) for module in self._eager_third_party(path)}
-            return set(filter(packages.git_project, modules))
-
-        shared = projects(front)
-        return {path for path in named - front if projects({path}) - shared}
 
     def _used_by_front_demos(self) -> set[str]:
         """Where demos stand above every entry point, what they import is what the repo is for."""

@@ -70,6 +70,7 @@ class _Wanted:
 
     def __init__(self, code: Code) -> None:
         self.roles: dict[str, Role] = {}
+        self.unguarded: set[str] = set()  # imported with no fallback, if only by code that may not run
         self.roots: dict[str, str] = {}  # stem -> the folder from which it is imported
         for path in sorted(path for path, role in code.roles.items() if role in ("main", "optional")):
             for imported, found in code.imports(path):
@@ -78,6 +79,8 @@ class _Wanted:
                 needed = path in code.main and runs and (not tried or self._is_same(code, path, imported))
                 member = posixpath.join(found.module or "", found.member)
                 for stem in (*found.stems, found.missing, member):
+                    if not tried:
+                        self.unguarded.add(stem)
                     if needed or stem not in self.roles:
                         self.roles[stem] = "main" if needed else "optional"
                     if needed and not imported.level and found.stems:
@@ -107,6 +110,9 @@ def find_extensions(
         cython = {source.removesuffix(".pyx") for source in sources if source.endswith(".pyx")}
         role = _role(code, script, stems | (cython - claimed), wanted)
         claimed |= cython
+        # The authors' own install builds it, and without CUDA it narrows no choice.
+        if script == "setup.py" and stems & wanted.unguarded and _kind(sources, builds) in ("cpp", "cython"):
+            role = "main"
         imports = {imported.module.partition(".")[0] for imported in code.sources[script].outline.imports}
         extensions.append(
             Extension(
