@@ -84,6 +84,17 @@ omitted:
     why: it imports torch_sparse
     source: the files of torch-geometric 2.2.0 and 2.3.0
     status: measured
+  - package: jax
+    requires: jaxlib
+    why: it imports jaxlib, which older releases name only in an extra
+    source: the files of jax 0.2.10
+    status: measured
+  - package: jaxlib
+    versions: ">=0.4.13"
+    requires: jax>=0.4.13
+    why: jax can't run on a jaxlib that is newer than itself, and PyPI has none older than 0.4.13
+    source: model-labelled
+    status: documented
 
 # A release that breaks much of what was published before it. `before` is about the day from which
 # packages were built for it.

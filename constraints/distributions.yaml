@@ -309,6 +309,7 @@ other_name:
   rerun: rerun-sdk
   retro: gym-retro stable-retro
   ruamel.yaml: ruamel-yaml
+  ruamel_yaml: ruamel-yaml-conda
   scvi: scvi-tools
   serial: pyserial
   shapefile: pyshp
@@ -491,7 +492,7 @@ only_in_freezes: >-
 
 loaded_indirectly: accelerate ale-py hydra-colorlog hydra-*-launcher hydra-*-sweeper imageio-ffmpeg sentencepiece
 
-# Large stacks that repos list for a demo. One that only demos and docs import is left out, whole.
+# Large stacks that repos list for a demo. One that only a demo or two import is left out, whole.
 applications:
   - gradio gradio-client spaces
   - streamlit

@@ -58,6 +58,12 @@ libraries:
     why: loads PortAudio
     source: model-labelled
     status: documented
+  - packages: [cmake]
+    conda: [make]
+    linux_only: true
+    why: builds with make by default
+    source: model-labelled
+    status: documented
   - packages: [sox]
     conda: [sox]
     why: runs the sox program

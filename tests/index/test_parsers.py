@@ -32,6 +32,12 @@ def test_native_sources_count_only_when_something_builds_them(script, languages)
     )
 
 
+@pytest.mark.parametrize(("script", "tools"), [("run(['cmake', '.'])", ("cmake",)), ("setup()", ())])
+def test_a_build_that_runs_cmake_needs_it(script, tools):
+    packed = sdist({"setup.py": script, "CMakeLists.txt": "", "a/op.cpp": ""})
+    assert metadata.read_sdist("a-1.tar.gz", packed)[0].build_requires == tools
+
+
 def test_an_archive_bomb_meets_a_limit(monkeypatch):
     monkeypatch.setattr(metadata, "LARGEST_UNPACKED", 2**20)
     packed = io.BytesIO()

@@ -76,6 +76,7 @@ def read_source_tree(paths: list[str], texts: Mapping[str, str]) -> tuple[str, s
     )
     compiles |= "cmdclass" in scripts and any(path.endswith(".pyx") for path in paths)
     languages = {_LANGUAGES.get(PurePosixPath(path).suffix, "c") for path in paths} if compiles else set()
+    runs_cmake = "cmake" in scripts and any(path.endswith("CMakeLists.txt") for path in paths)
     modules = {
         PurePosixPath(path).parent.name if path.endswith("/__init__.py") else PurePosixPath(path).stem
         for path in paths
@@ -84,7 +85,7 @@ def read_source_tree(paths: list[str], texts: Mapping[str, str]) -> tuple[str, s
     metadata = Metadata(
         requires,
         recorded.requires_python or static.python or "",
-        tuple(static.build_requires),
+        (*static.build_requires, *["cmake"] * runs_cmake),
         tuple(static.setup_imports),
         tuple(sorted(languages)),
         tuple(

@@ -121,7 +121,7 @@ class Witness(BaseReporter[Requirement, Candidate, str]):
             raise Stalled(names)
 
     def _parties(self) -> list[str]:
-        """Those of the last clash, the one that could not be placed first, and what brings each of them in."""
+        """Those of the last clash, led by the one that could not be placed, and what brings them in."""
         names = list(dict.fromkeys(each.parent.name for each in reversed(self._last) if each.parent))
         roots = {each.name for each in self._roots}
         for name in names:

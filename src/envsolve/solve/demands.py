@@ -21,6 +21,8 @@ from envsolve.solve.needs import Need
 from envsolve.solve.versions import admits, admits_python, parse_requirement, series, without_local
 from envsolve.target import Target
 
+_A_SUITE_OF_APPS = 3  # with so many files on one framework, running them is what the repo is for
+
 
 class Firmness(IntEnum):
     """In a conflict, the lowest gives way first."""
@@ -110,11 +112,13 @@ def _provider(module: str, declared: list[str], passed_over: set[tuple[str, str]
 
 def _for_demos(profile: Profile, names: list[str], flagged: list[str]) -> tuple[set[str], set[str]]:
     """The packages that only demos and docs import, and the applications that only they use."""
-    shown, used = set[str](), set(flagged)
+    shown, featured, used = set[str](), set[str](), set(flagged)
     for imported in profile.imports:
         if name := _provider(imported.module, names, set()):
             (shown if imported.role in ("demo", "docs") else used).add(name)
-    idle = (group for group in packages.applications() if group & shown and not group & used)
+            if len(imported.origins) >= _A_SUITE_OF_APPS:
+                featured.add(name)
+    idle = (group for group in packages.applications() if group & shown and not group & (used | featured))
     return shown - used, set().union(*idle)
 
 

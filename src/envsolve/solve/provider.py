@@ -132,7 +132,7 @@ class Provider(AbstractProvider[Requirement, Candidate, str]):
 
         # Each new dependent can move the package's day, and so the guess.
         known = self._guessed.setdefault(self.identify(requirement), {})
-        dependent = requirement.parent and requirement.parent.name
+        dependent = requirement.parent.name if requirement.parent else None
         if dependent not in known and requirement.name not in self._choices.git:
             known[dependent] = requirement
             self._choices.shelf.index.ahead(follow)

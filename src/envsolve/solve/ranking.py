@@ -13,7 +13,15 @@ from envsolve.solve.choices import FAMILY
 from envsolve.solve.dating import authors_torch
 from envsolve.solve.shelf import YEAR
 from envsolve.solve.stacks import Stack
-from envsolve.solve.versions import admits, admits_python, local_tag, series, version_of, without_local
+from envsolve.solve.versions import (
+    admits,
+    admits_python,
+    has_ceiling,
+    local_tag,
+    series,
+    version_of,
+    without_local,
+)
 from envsolve.target import Platform, Target
 
 
@@ -47,6 +55,9 @@ class Ranking:
             for each in reversed(sorted(profile.declared, key=lambda each: each.preference))  # noqa: C413 - the first of equals wins
             if each.name in FAMILY and each.role == "main" and each.specifier
         }
+        self.pinned_companion = next(
+            (name + pin for name, pin in self._pins.items() if name != "torch" and has_ceiling(pin)), None
+        )
         known = builds(target.platform)
         fewest = min(map(self._pins_missed, known))
         named = [build for build in known if self._pins_missed(build) == fewest]

@@ -55,17 +55,15 @@ def _for_torch(search: Search, outcome: Outcome, build: TorchBuild) -> Reason:
         return Reason("torch", f"--torch {request.options.torch}; this build {runs}", "--torch")
     if has_ceiling(pin) and admits(pin, build.version):
         return Reason("torch", f"the authors name torch{pin}, and this build {runs}", origin)
-    start = (
-        f"the authors' torch{pin}"
-        if has_ceiling(pin)
-        else f"{anchor.version}, current {_when(search, search.era.day)}"
+    companion = search.ranking.pinned_companion
+    basis = (
+        f"goes with the authors' {companion}"
+        if companion
+        else f"was current {_when(search, search.era.day)} ({search.era.why})"
     )
+    start = f"the authors' torch{pin}" if has_ceiling(pin) else f"{anchor.version}, which {basis},"
     if series(anchor.version) == series(build.version) and admits(pin, build.version):
-        return Reason(
-            "torch",
-            f"the series that was current {_when(search, search.era.day)} ({search.era.why}); it {runs}",
-            origin,
-        )
+        return Reason("torch", f"the series that {basis}; it {runs}", origin)
     # The build that just missed explains the choice best.
     here, there = version_of(build.version), version_of(anchor.version)
     unreachable = "pytorch" in search.family.outages

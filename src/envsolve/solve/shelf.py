@@ -76,17 +76,20 @@ class Shelf:
     def _installable(self, releases: list[Release], python: Interpreter) -> Iterator[Offer]:
         wheels = [self.best_wheel(release, python) for release in releases]
         compiled_here = any(wheel and release.binary for wheel, release in zip(wheels, releases, strict=True))
+        has_wheels, compiles = any(wheels), compiled_here
         for release, wheel in zip(releases, wheels, strict=True):
+            if wheel or release.binary:
+                compiles = release.binary  # a release without any wheel is taken to be like the one before
             if wheel:
                 yield Offer(release, wheel)
                 continue
             # Wheels for other Pythons only, or a date long before this Python, mean that it won't compile.
             too_old = release.released is not None and release.released < python.released - YEAR
-            if compiled_here and (release.binary or too_old):
+            if compiled_here and compiles and (release.binary or too_old):
                 continue
             for file in sorted(release.files, key=lambda file: file.filename):
                 if not file.is_wheel and self.in_time(file) and python.satisfies(file.requires_python):
-                    yield Offer(release, file, last_resort=compiled_here or release.binary)
+                    yield Offer(release, file, last_resort=compiles and has_wheels)
                     break
 
     def date_of(self, name: str, offer: Offer) -> date:

@@ -152,3 +152,18 @@ an unpinned package steps back past them, and nothing is relaxed:
     dd: *bystander
     ee: *bystander
   expect: {aa: "1", bb: "6", cc: "6", dd: "6", ee: "6", relaxed: [], warnings: []}
+
+a pin on a package that never has a wheel here is kept:
+  repo: {requirements.txt: "aa==2\n"}
+  index: {aa: {"1": {date: 2018-01-01, wheels: []}, "2": {date: 2020-01-01, wheels: ["2.7"], sdist: true}}}
+  expect: {aa: "2", relaxed: []}
+
+a pure source release is not judged by the compiled ones that follow:
+  repo: {requirements.txt: "aa==2\n"}
+  index: {aa: {"1": 2018-01-01, "2": {date: 2020-01-01, wheels: []}, "3": {date: 2022-01-01, wheels: ["3.8"]}}}
+  expect: {aa: "2", relaxed: []}
+
+a suite of web apps keeps its framework:
+  repo: {requirements.txt: "gradio==3\n", gradio_a.py: &app "import gradio\n", gradio_b.py: *app, gradio_c.py: *app}
+  index: *gradio
+  expect: {gradio: "3"}

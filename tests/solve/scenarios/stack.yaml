@@ -84,3 +84,10 @@ a torch flag never gives way:
 cards that share no build:
   gpu: k80,5090
   fails: [The Tesla K80 (sm_37) runs torch, Lock each card on its own]
+
+a pin on torchvision alone is given as the reason for torch:
+  gpu: 2080ti
+  date: 2022-06-01
+  repo: {requirements.txt: "torchvision==0.8.2\n"}
+  expect: {torch: 1.7.1+cu102}
+  says: ["torch: the series that goes with the authors' torchvision==0.8.2"]
