@@ -2,6 +2,7 @@ import ast
 import os
 import subprocess
 import sys
+import textwrap
 from pathlib import Path
 
 import msgspec
@@ -12,7 +13,7 @@ from render.small_locks import make_lock
 from envsolve import runtime
 from envsolve.facts import cuda
 from envsolve.lock import Toolchain
-from envsolve.runtime import activation, elf, probe, toolchain, verify
+from envsolve.runtime import activation, elf, own_version, probe, toolchain, verify
 from envsolve.runtime.environment import Environment, same_version
 from envsolve.runtime.process import SetupError
 
@@ -175,3 +176,30 @@ def test_verify_says_what_it_lacks(cli, tmp_path):
 def test_an_old_torchs_kernels_are_read_from_its_flags(make_repo):
     flags = b"\0-gencode;arch=compute_50,code=sm_50;-gencode;arch=compute_75,code=sm_75\0code=sm_80"
     assert probe.compiled_for(make_repo({"libtorch.so": flags, "libtorch_python.so": b"x"})) == "sm_50 sm_75"
+
+
+@pytest.mark.parametrize(
+    ("source", "runs"),
+    [
+        ("from .version import __version__", True),
+        ("from net.version import __version__", True),
+        ("import importlib.metadata\n__version__ = importlib.metadata.version('net')", True),
+        ("__version__ = '1.2'", False),
+    ],
+)
+def test_setup_is_run_for_a_package_that_needs_its_version_recorded(tmp_path, make_repo, source, runs):
+    setup = """
+        open('net/version.py', 'w').write('__version__ = "1.2"')
+        from setuptools import setup
+        setup(name='net', version='1.2', packages=['net'], install_requires=['relaxed==1'])
+    """
+    repo = make_repo({"setup.py": textwrap.dedent(setup), "net/__init__.py": source})
+    environment = environment_at(tmp_path)
+    environment.site_packages.mkdir()
+    activation.write_site_hook(environment, repo)
+    own_version.record_version(environment, repo, os.environ)
+    code = "import site, sys; site.addsitedir(sys.argv[1]); import net; print(net.__version__)"
+    command = [sys.executable, "-c", code, environment.site_packages]
+    assert subprocess.check_output(command, cwd=repo, text=True) == "1.2\n"
+    assert (repo / "net/version.py").exists() == runs
+    assert not list(tmp_path.rglob("requires.txt"))

@@ -14,6 +14,7 @@ from . import activation, elf, package_edits, toolchain, verify
 from .checkout import apply_edits, could_be_the_repo, obtain
 from .environment import WINDOWS, Environment, read_json
 from .extensions import build_extensions
+from .own_version import record_version
 from .packages import Installer
 from .process import SetupError, say, step
 
@@ -99,7 +100,9 @@ def install(environment: Environment, outputs: Path, checkout: Optional[Path], s
         return True
     if checkout:
         apply_edits(lock, checkout)
-        build_extensions(environment, checkout, toolchain.build_environ(environment, settings))
+        building = toolchain.build_environ(environment, settings)
+        build_extensions(environment, checkout, building)
+        record_version(environment, checkout, building)
 
     step("Verifying")
     passed = verify.report(verify.run_checks(environment, checkout, settings.applied_to(dict(os.environ))))
