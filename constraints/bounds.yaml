@@ -66,6 +66,18 @@ omitted:
     why: its tensorboard module reads distutils.version without importing it
     source: torch/utils/tensorboard/__init__.py in 1.9.1, 1.10.2 and 1.11.0
     status: measured
+  - package: torch
+    versions: ">=1.13,<2.1"
+    requires: typing-extensions>=3.7.4.3
+    why: it imports TypeAlias
+    source: torch/serialization.py in 1.13.1 and 2.0.1, and hasattr on typing-extensions 3.7.4.2 and 3.7.4.3
+    status: measured
+  - package: torch
+    versions: "==2.1.*"
+    requires: typing-extensions>=4
+    why: it imports ParamSpec and Self
+    source: torch/optim/optimizer.py in 2.1.2, and hasattr on typing-extensions 3.10.0.2 and 4.0.0
+    status: measured
   - package: setuptools
     versions: ">=71"
     requires: packaging>=22

@@ -31,6 +31,7 @@ BASE = {
     "pip": {"21.3.1": date(2021, 10, 22)},
     "setuptools": {"59.5.0": date(2021, 12, 6), "80.9.0": {"date": date(2025, 5, 27), "python": ">=3.9"}},
     "wheel": {"0.37.1": date(2021, 12, 22)},
+    "typing-extensions": {"3.7.4.3": date(2020, 8, 23), "4.0.0": date(2021, 11, 14)},
     "packaging": {"24.2": date(2024, 11, 8)},
     "numpy": {
         "1.13.3": {"date": date(2017, 9, 29), "wheels": ["3.6"], "sdist": True},

@@ -15,6 +15,7 @@ from envsolve.solve.choices import Choices
 from envsolve.solve.demands import Demand, Firmness, Wanted
 from envsolve.solve.needs import Need
 from envsolve.solve.provider import Resolution
+from envsolve.solve.shelf import YEAR
 from envsolve.solve.versions import admits, version_of
 
 # Packages released closer together than this were used together, and aren't read.
@@ -63,7 +64,11 @@ class Review:
                 for module, name in self._wanted.providers.items()
                 if (each := self._readable(name))
             ]
-            dated = [each for each in self._found.chosen.values() if self._is_outpaced(each)]
+            dated = [
+                each
+                for each in self._found.chosen.values()
+                if self._is_outpaced(each) or self._is_ahead(each)
+            ]
             for module, candidate in imports:
                 self._shelf.index.ahead(partial(self._missing_from, candidate, module))
             for candidate in dated:
@@ -223,6 +228,24 @@ class Review:
         known_until = candidate.released if held_back else max(candidate.released, self._shelf.era)
         return any(each.released > known_until + _CONTEMPORARY for each in neighbours)
 
+    def _is_ahead(self, candidate: Candidate) -> bool:
+        """Whether it is newer than the code, and may import what a held-back neighbour lacks."""
+        if not candidate.offer or candidate.name == "torch":  # too large to read; its bounds are measured
+            return False
+        return candidate.released > self._shelf.era + _CONTEMPORARY and any(
+            self._lags(each, candidate) for each in self._dependencies(candidate)
+        )
+
+    def _lags(self, other: Candidate, candidate: Candidate) -> bool:
+        """Whether a later release had been out for a year when the candidate was made."""
+        return bool(other.offer and not other.build) and any(
+            release.released
+            and other.released < release.released < candidate.released - YEAR
+            and not version_of(release.version).is_prerelease
+            and version_of(release.version) > version_of(other.version)
+            for release in self._shelf.releases(other.name)
+        )
+
     def _uses_of(self, candidate: Candidate) -> dict[str, str]:
         assert candidate.offer
         own = [module for module, name in self._wanted.providers.items() if name == candidate.name]
@@ -245,8 +268,8 @@ class Review:
             if not other and (undeclared := packages.providers(module)) and self._can_add(undeclared[0]):
                 why = f"{candidate} imports {module} ({uses[min(paths)]}) without declaring it"
                 self._add(Demand(undeclared[0], Firmness.INFERRED, "", why, beside=beside))
-            elif other and other is not candidate and other.released > candidate.released:
-                for path, specifier in self._dropped_by(other, module, paths):
+            elif other and (other.released > candidate.released or self._lags(other, candidate)):
+                for path, specifier in self._lacked_by(other, module, paths):
                     why = f"{candidate} imports {path} ({uses[path]}), which needs {other.name} {specifier}"
                     self._add(
                         Demand(other.name, Firmness.INFERRED, "", why, specifier, beside=beside, uses=path)
@@ -258,7 +281,7 @@ class Review:
         first = next(self._choices.in_order(name, self._choices.wish(name, [])), None)
         return not has_rival and bool(first and first.is_wheel)
 
-    def _dropped_by(self, other: Candidate, module: str, paths: set[str]) -> Iterator[tuple[str, str]]:
+    def _lacked_by(self, other: Candidate, module: str, paths: set[str]) -> Iterator[tuple[str, str]]:
         if other.name in api.measured_packages().values():
             for path in sorted(paths):
                 if (available := api.availability(path)) and not admits(available.specifier, other.version):

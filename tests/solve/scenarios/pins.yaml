@@ -167,3 +167,20 @@ a suite of web apps keeps its framework:
   repo: {requirements.txt: "gradio==3\n", gradio_a.py: &app "import gradio\n", gradio_b.py: *app, gradio_c.py: *app}
   index: *gradio
   expect: {gradio: "3"}
+
+a pin gives way when a package newer than the code imports what it lacks:
+  options: {extra: [aa>=2]}
+  repo: {requirements.txt: "bb==1\n"}
+  index:
+    aa: {"2": {date: 2023-06-01, requires: [bb], files: {aa/__init__.py: "from bb import later\n"}}}
+    bb:
+      "1": {date: 2020-01-01, files: {bb/__init__.py: "first = 1\n"}}
+      "2": {date: 2021-06-01, files: {bb/__init__.py: "first = later = 1\n"}}
+  expect: {bb: "2", relaxed: [bb==1]}
+  says: ["aa 2 imports bb.later"]
+
+torch's unstated minimum beats a pin:
+  gpu: h100
+  options: {torch: "2.1"}
+  repo: {requirements.txt: "typing-extensions==3.7.4.3\n"}
+  expect: {torch: 2.1.2+cu121, typing-extensions: 4.0.0}
