@@ -63,6 +63,7 @@
 # C++ and CUDA
 
 - id: thc
+  in_builds: true
   package: torch
   needed_when: ">=1.11"
   requires: {torch: ">=1.11"}
@@ -72,6 +73,7 @@
   source: *headers
   status: measured
 - id: thc-stream
+  in_builds: true
   package: torch
   needed_when: ">=1.5"
   problem: calls THCState_getCurrentStream
@@ -86,6 +88,7 @@
   source: *headers
   status: measured
 - id: at-check
+  in_builds: true
   package: torch
   needed_when: ">=1.5"
   requires: {torch: ">=1.2"}
@@ -94,6 +97,7 @@
   source: *headers
   status: measured
 - id: dispatch-type
+  in_builds: true
   package: torch
   needed_when: ">=2.6"
   requires: {torch: ">=1.1"}
@@ -110,6 +114,7 @@
   source: *headers
   status: measured
 - id: arch-flags
+  in_builds: true
   package: torch
   needed_when: ">=0"  # whatever the version: one such flag turns TORCH_CUDA_ARCH_LIST off
   problem: hard-codes the GPU architectures to compile for
@@ -118,6 +123,7 @@
   status: documented
 - &standard
   id: std-cxx11
+  in_builds: true
   package: torch
   needed_when: ">=1.5"
   problem: compiles as C++11

@@ -28,6 +28,12 @@ prerequisites:
     source: model-labelled
     status: documented
 
+# Code that imports these asserts a narrow range of them. They keep the day of the code under a newer torch.
+capped:
+  packages: [mmcv, mmcv-full]
+  source: mmseg/__init__.py of github:NVlabs/SegFormer
+  status: documented
+
 # The name that suits torch's CUDA is locked in place of any other of the project's.
 cuda_named:
   - plain: spconv

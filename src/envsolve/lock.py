@@ -95,6 +95,7 @@ class Lock(Struct, frozen=True, kw_only=True):
     conda: tuple[CondaPackage, ...] = ()
     edits: tuple[Edit, ...] = ()
     package_edits: tuple[Edit, ...] = ()  # to locked packages' files, named as under site-packages
+    build_rules: tuple[str, ...] = ()  # for the source of a package that fails to compile against torch
     extensions: tuple[Extension, ...] = ()  # the repo's own, left to build after the edits
     package_roots: tuple[str, ...] = ()
     imports: tuple[str, ...] = ()  # third-party modules that must import

@@ -74,6 +74,21 @@ def test_builds_follow_their_needs_and_are_redone_when_those_change(machine, mak
         assert machine.value("able") == version
 
 
+def test_a_package_that_fails_to_compile_is_built_again_with_the_locks_rules(machine, make_repo):
+    files = project_files("aged", "torch") | {"op.cpp": 'void f() { AT_CHECK(true, "sure"); }\n'}
+    files["backend.py"] += "\nassert 'TORCH_CHECK(true' in open('op.cpp').read()\n"
+    source = make_repo(files)
+    aged = Package(
+        "aged", "0", "git", git=GitSource(source.as_uri(), commit(source)), build_requires=("torch",)
+    )
+    packages = (aged, machine.index.wheel("torch"))
+    machine.write(packages=packages, build_rules=("thc",))
+    assert "aged 0 could not be built" in machine.install(status=1)
+    machine.write(packages=packages, build_rules=("thc", "at-check"))
+    assert "op.cpp: at-check" in machine.install()
+    assert machine.value("aged") == "1.0"
+
+
 def test_a_wrong_hash_stops_it_and_a_rerun_finishes(machine):
     alpha = machine.index.wheel("alpha")
     machine.write(packages=(replace(alpha, sha256=HASH),))

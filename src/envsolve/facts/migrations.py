@@ -19,6 +19,7 @@ class Migration(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     problem: str  # continues "file:line "
     summary: str  # what the edit does; for a rule that never rewrites, what to do by hand
     caution: str = ""
+    in_builds: bool = False  # also tried on a dependency whose source doesn't compile
     source: str
     status: Literal["measured", "documented"]
 

@@ -41,9 +41,16 @@ class CudaNamed(Struct, frozen=True, forbid_unknown_fields=True):
     status: Literal["measured", "documented"]
 
 
+class Capped(Struct, frozen=True, forbid_unknown_fields=True):
+    packages: tuple[str, ...]
+    source: str
+    status: Literal["measured", "documented"]
+
+
 class _SourceBuilds(Struct, frozen=True):
     tooling: Tooling
     prerequisites: tuple[SourceBuild, ...]
+    capped: Capped
     cuda_named: tuple[CudaNamed, ...]
     stand_ins: dict[str, str]
     publishers: dict[str, Publisher]
@@ -60,6 +67,11 @@ def tooling() -> Tooling:
 
 def prerequisites(package: str) -> list[str]:
     return [line for entry in _table().prerequisites if package in entry.packages for line in entry.requires]
+
+
+def follows_torch(package: str) -> bool:
+    """Whether it may move up to torch's day, which its users' own version checks would otherwise refuse."""
+    return package not in _table().capped.packages
 
 
 def stand_in(package: str) -> str | None:

@@ -12,11 +12,15 @@ from typing import Dict, List, Mapping, Optional, Sequence
 from .checkout import clone
 from .environment import Environment, Record, is_wheel, same_version
 from .indexes import index_is_off, uv_attempts
-from .process import Ran, failure, run, step
+from .process import Ran, failure, run, say, step
 from .requirements import build_order, requirement_lines
+from .source_edits import migrate_source
 
 _NOT_AT_THIS_SOURCE = re.compile("Hash mismatch|No solution found|Failed to fetch")
 _TOO_OLD_FOR_UV = re.compile(r"metadata|wheel is invalid|invalid package format", re.IGNORECASE)
+
+# uv runs setup.py through PEP 517, where __builtins__ is a dict.
+_RUNS_ONLY_AS_A_SCRIPT = re.compile(r"'dict' object has no attribute '__\w+__'")
 
 
 def _verdict(ran: Ran) -> str:
@@ -76,7 +80,8 @@ class Installer:
         self, arguments: Sequence[object], attempts: Sequence[Dict[str, str]], echo: bool
     ) -> Ran:
         ran = self._install(arguments, attempts, echo)
-        if ran.ok or not (self.uv and _TOO_OLD_FOR_UV.search(_verdict(ran))):
+        too_old = _TOO_OLD_FOR_UV.search(_verdict(ran)) or _RUNS_ONLY_AS_A_SCRIPT.search(ran.output)
+        if ran.ok or not (self.uv and too_old):
             return ran
         # The locked pip is of the package's own time, and checks the same hash.
         command = [*self._pip("install", None), "--no-deps", "--force-reinstall", *arguments]
@@ -154,15 +159,36 @@ class Installer:
         step("Building {name} {version}".format(**package))
         self._record([package], done=False)
         self._remove([package], uv_attempts(env)[0])
-        git: Optional[Record] = package.get("git")
-        if git:
-            source = Path(tempfile.mkdtemp(dir=str(self.scratch))) / package["name"]
-            clone(git["url"], git["ref"], source)
-            wanted: List[object] = [source / git.get("subdirectory", "")]
-        else:
-            wanted = self._hashed([package])
-        # A cached wheel may have been built against another torch.
-        ran = self._install_one(["--no-build-isolation", "--no-cache-dir", *wanted], uv_attempts(env), False)
+        attempts = uv_attempts(env)
+        source = self._clone(package) if "git" in package else None
+        ran = self._build([source] if source else self._hashed([package]), attempts)
+        rules = self.environment.lock.get("build_rules")
+        if not ran.ok and rules and "torch" in package.get("build_requires", ()):
+            source = self._clone(package) if source else self._unpack(package, attempts[0])
+            edits = migrate_source(source, rules) if source else []
+            if edits:
+                step("It doesn't compile against this torch. Building it again with these edits")
+                for line in edits:
+                    say("    " + line)
+                ran = self._build([source], attempts)
         if not ran.ok:
             raise self._fail("{name} {version} could not be built.".format(**package), ran)
         self._record([package], done=True)
+
+    def _build(self, wanted: Sequence[object], attempts: Sequence[Dict[str, str]]) -> Ran:
+        # A cached wheel may have been built against another torch.
+        return self._install_one(["--no-build-isolation", "--no-cache-dir", *wanted], attempts, False)
+
+    def _clone(self, package: Record) -> Path:
+        git, source = package["git"], Path(tempfile.mkdtemp(dir=str(self.scratch)), package["name"])
+        clone(git["url"], git["ref"], source)
+        return Path(source, git.get("subdirectory", ""))
+
+    def _unpack(self, package: Record, env: Mapping[str, str]) -> Optional[Path]:
+        """Its sdist, checked against the hash. uv has no command that fetches one."""
+        folder = Path(tempfile.mkdtemp(dir=str(self.scratch)))
+        options = ["--no-deps", "--no-build-isolation", "--dest", folder, *self._hashed([package])]
+        if not run([*self._pip("download", None), *options], env, self.scratch).ok:
+            return None
+        shutil.unpack_archive(str(folder / package["filename"]), str(folder))
+        return next(filter(Path.is_dir, folder.iterdir()), None)

@@ -53,9 +53,10 @@ class Choices:
     def wish(self, name: str, requirements: Sequence[Requirement]) -> Wish:
         wish = wish_for(name, requirements, self.leanings.authors, self.shelf.era, self.base, self._today)
         project = git_project(name) if name in self.git else None
-        if self.builds and (
-            (project and project.builds_against_torch) or "torch" in source_builds.prerequisites(name)
-        ):
+        links_torch = (project and project.builds_against_torch) or "torch" in source_builds.prerequisites(
+            name
+        )
+        if self.builds and links_torch and source_builds.follows_torch(name):
             # C++ written for one torch rarely compiles against a much later one.
             return msgspec.structs.replace(wish, day=max(wish.day, self.builds[0].released))
         return wish

@@ -6,6 +6,7 @@ from msgspec.structs import replace
 
 from envsolve.facts import cuda
 from envsolve.facts.hazards import oldest_driver
+from envsolve.facts.migrations import migrations
 from envsolve.facts.torch_builds import TorchBuild
 from envsolve.lock import Lock, Package, Toolchain, Torch
 from envsolve.solve import reasons
@@ -15,6 +16,7 @@ from envsolve.solve.demands import unmet_declarations
 from envsolve.solve.needs import edits_for
 from envsolve.solve.search import Outcome, Request, Search
 from envsolve.solve.sources import CondaIndex, PackageIndex
+from envsolve.solve.versions import admits
 
 
 def solve(
@@ -53,6 +55,7 @@ def solve(
         conda=tuple(layer),
         edits=edits_for(view.profile, outcome.rules),
         package_edits=tuple(sorted({edit for _, edits in search.package_edits(outcome) for edit in edits})),
+        build_rules=_build_rules(request, packages, build),
         extensions=tuple(view.extensions),
         package_roots=_package_roots(request, outcome),
         imports=tuple(sorted(present)),
@@ -123,6 +126,16 @@ def _toolchain(
     in_wheels = any(package.name.startswith("nvidia-cusparse") for package in packages)
     headers = (True, True) in compiled and not in_wheels
     return toolchain, search.compilers.conda_specs(toolchain, needs_library_headers=headers)
+
+
+def _build_rules(request: Request, packages: Sequence[Package], build: TorchBuild | None) -> tuple[str, ...]:
+    if not (build and request.options.edits and any("torch" in each.build_requires for each in packages)):
+        return ()
+    return tuple(
+        rule.id
+        for rule in migrations().values()
+        if rule.in_builds and admits(rule.needed_when, build.version)
+    )
 
 
 def _min_driver(request: Request, build: TorchBuild | None, toolchain: Toolchain | None) -> str | None:
