@@ -10,11 +10,21 @@ names:
             tensorflow.get_variable, tensorflow.variable_scope, tensorflow.set_random_seed, tensorflow.python_io]
     source: hasattr on tensorflow 1.15.5 and 2.0.0
     status: measured
+  - package: torchaudio
+    specifier: ""
+    names: [torchaudio.load, torchaudio.save]
+    source: torchaudio/__init__.py in 2.1.2 and 2.2.0; before 2.2 they are set with the backend
+    status: measured
+  - package: torchaudio
+    specifier: "<2.9"
+    names: [torchaudio.info]
+    source: the same files, and torchaudio/__init__.py in 2.8.0 and 2.9.0
+    status: measured
 
 # Imported only by the part of a package that a name belongs to.
 implied:
   - names: [torch.utils.tensorboard]
-    requires: ["tensorboard>=1.15", six]
+    requires: ["tensorboard>=1.15", packaging, six]
     source: torch/utils/tensorboard/ in the wheels
     status: measured
   - names: [torch.utils.cpp_extension.load, torch.utils.cpp_extension.load_inline]

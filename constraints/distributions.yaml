@@ -309,7 +309,6 @@ other_name:
   rerun: rerun-sdk
   retro: gym-retro stable-retro
   ruamel.yaml: ruamel-yaml
-  ruamel_yaml: ruamel-yaml-conda
   scvi: scvi-tools
   serial: pyserial
   shapefile: pyshp

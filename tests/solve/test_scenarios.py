@@ -48,6 +48,7 @@ def test_scenario(name, make_repo):
         "source": lock.torch and lock.torch.source,
         "rules": sorted({edit.rule for edit in lock.edits}),
         "package_edits": [f"{edit.file}:{edit.line} {edit.rule}" for edit in lock.package_edits],
+        "build_rules": list(lock.build_rules),
         "conda": [package.name for package in lock.conda],
         "warnings": list(lock.warnings),
         "nvcc": lock.toolchain and lock.toolchain.nvcc,

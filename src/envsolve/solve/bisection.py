@@ -54,15 +54,17 @@ def range_with(
     for step, side in probes:
         if not (nowhere := nowhere & lacks(side[step][1])):
             break
-    if nowhere == lacks(candidate.offer.file):
+    sought = lacks(candidate.offer.file) - nowhere
+    if not sought:
         return "", nowhere
     for step, side in probes:
-        if lacks(side[step][1]) <= nowhere:
+        # A probe that overshoots may lack other names, so those count only in the release that is found.
+        if not lacks(side[step][1]) & sought:
             bad, good = -1, step
             while good - bad > 1:
                 middle = (good + bad) // 2
-                bad, good = (bad, middle) if lacks(side[middle][1]) <= nowhere else (middle, good)
-            return (
-                f"<{side[bad][0] if bad >= 0 else here}" if side is older else f">={side[good][0]}"
-            ), nowhere
+                bad, good = (middle, good) if lacks(side[middle][1]) & sought else (bad, middle)
+            if lacks(side[good][1]) <= nowhere:
+                first_without = side[bad][0] if bad >= 0 else here
+                return f"<{first_without}" if side is older else f">={side[good][0]}", nowhere
     return "", lacks(candidate.offer.file)

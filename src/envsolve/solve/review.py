@@ -8,6 +8,7 @@ from msgspec import Struct, field
 from packaging.utils import canonicalize_name
 
 from envsolve.facts import api, packages, source_builds, system
+from envsolve.facts.bounds import made_at_run_time
 from envsolve.profile import Profile, Use
 from envsolve.solve.bisection import lacking, range_with
 from envsolve.solve.candidates import Candidate
@@ -91,7 +92,8 @@ class Review:
         )
 
     def _uses(self, module: str) -> list[Use]:
-        return [use for use in self._profile.uses if use.reached and _within(use.path, module)]
+        uses = (use for use in self._profile.uses if use.reached and _within(use.path, module))
+        return [use for use in uses if not made_at_run_time(use.path)]
 
     def _missing_from(self, candidate: Candidate, module: str) -> frozenset[str]:
         assert candidate.offer
@@ -195,6 +197,8 @@ class Review:
         if module in nowhere:
             self._lessons.passed_over.add((module, candidate.name))
             return
+        if self._postdates_the_code(candidate.name, specifier):
+            return
         origins = {use.path: use.origins[0] for use in reversed(uses)}
         origins.setdefault(
             module, next(each.origins[0] for each in self._profile.imports if each.module == module)
@@ -213,6 +217,14 @@ class Review:
                 "no release that was read has all that the code uses."
                 for name in sorted(nowhere)[:3]
             ]
+
+    def _postdates_the_code(self, name: str, specifier: str) -> bool:
+        """Code can't need a release from long after its day: older ones must make the name as they run."""
+        written = self._profile.code_date
+        if not (written and specifier.startswith(">=")):
+            return False
+        days = (each.released for each in self._shelf.releases(name) if admits(specifier, each.version))
+        return min(filter(None, days), default=written) > written + _CONTEMPORARY
 
     def _is_outpaced(self, candidate: Candidate) -> bool:
         """Whether it may import a name that a much newer neighbour has dropped."""
@@ -304,6 +316,7 @@ class Review:
                 and source
                 and source.offer
                 and asked.to_build
+                and source_builds.follows_torch(source.name)
                 and self._choices.metadata(source).languages
             ):
                 continue

@@ -150,3 +150,31 @@ a submodule that isn't checked out is a stated gap:
   repo: {.gitmodules: "[submodule]\npath = fastsort\n", train.py: "import torch, fastsort\n"}
   expect: {unresolved: []}
   says: [fastsort is a git submodule that isn't checked out]
+
+a narrow window of releases with all the names is found:
+  repo: {train.py: "import torch\nfrom einops import early, middle\n"}
+  index:
+    einops:
+      "1": {date: 2018-01-01, files: {einops/__init__.py: "early = 1"}}
+      "2": {date: 2018-06-01, files: {einops/__init__.py: "early = middle = 1"}}
+      "3": &late {date: 2019-01-01, files: {einops/__init__.py: "middle = 1"}}
+      "4": *late
+      "5": *late
+  expect: {einops: "2", warnings: []}
+
+a name that shows only in releases long after the code bounds nothing:
+  repo: {train.py: "import torch\nfrom einops import made_on_import\n"}
+  index:
+    einops:
+      "1": {date: 2020-01-01, files: {einops/__init__.py: ""}}
+      "2": {date: 2024-01-01, files: {einops/__init__.py: "made_on_import = 1"}}
+  expect: {einops: "1"}
+
+an old pure companion serves the nearest torch:
+  gpu: "4090"
+  repo: {train.py: "import torch\nfrom torchtext.data import Field\n"}
+  index:
+    torchtext:
+      0.6.0: {date: 2020-04-01, files: {torchtext/__init__.py: "", torchtext/data.py: "class Field: ..."}}
+      0.16.2: {date: 2023-12-14, files: {torchtext/__init__.py: "", torchtext/data.py: ""}}
+  expect: {torch: 2.1.2+cu121, torchtext: 0.6.0}

@@ -90,3 +90,19 @@ a package named after its CUDA follows torch's:
     spconv-cu120: *spconv
     spconv-cu124: *spconv
   expect: {torch: 2.1.2+cu121, spconv-cu120: "2.3", spconv-cu113: null, unresolved: []}
+
+a package whose users cap it keeps its day, and its C++ may be migrated:
+  gpu: "4090"
+  repo: &capped {train.py: "import torch, mmcv\n", requirements.txt: "mmcv-full\n"}
+  index: &mmcv
+    mmcv-full:
+      "1.2": &sdist {date: 2021-02-01, wheels: [], languages: [c, cuda], files: {mmcv/__init__.py: ""}}
+      "1.7": {<<: *sdist, date: 2022-12-01}
+  expect: {mmcv-full: "1.2", build_rules: [thc, thc-stream, at-check, arch-flags, std-cxx11, std-cxx14]}
+
+but not when edits are refused:
+  gpu: "4090"
+  options: {edits: false}
+  repo: *capped
+  index: *mmcv
+  expect: {build_rules: []}
