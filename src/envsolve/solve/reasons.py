@@ -146,7 +146,7 @@ def _why_this_version(search: Search, outcome: Outcome, candidate: Candidate) ->
         )
         return next(own, None) or next(others, f"{first} conflicts with the other packages")
     if candidate.released > wish.day:
-        return f"the first after {wish.day} that installs on Python {choices.python.python}"
+        return f"among the first after {wish.day} to install on Python {choices.python.python}"
     out_by_then = [
         each.version for each in choices.shelf.releases(name) if (each.released or wish.day) < wish.day
     ]

@@ -9,9 +9,10 @@ from msgspec import Struct
 from envsolve.index.records import File, Release
 from envsolve.solve.interpreter import Interpreter
 from envsolve.solve.sources import PackageIndex
-from envsolve.solve.versions import version_of
+from envsolve.solve.versions import series, version_of
 
 YEAR = timedelta(days=365)
+_QUICKLY = timedelta(days=14)
 
 
 class Offer(Struct, frozen=True):
@@ -124,4 +125,21 @@ class Shelf:
                     not (offer.file.is_wheel and low <= (offer.release.released or first) <= high)
                 )
             )
+        return _quick_fix_first(ordered, wanted)
+
+
+def _quick_fix_first(ordered: list[Offer], wanted: date) -> list[Offer]:
+    """A release later than the day was never tried by the authors, so one that mended it at once is safer."""
+    day = ordered[0].release.released if ordered else None
+    if not day or day <= wanted:
         return ordered
+    first = ordered[0]
+    fixes = [
+        offer
+        for offer in ordered
+        if day <= (offer.release.released or date.max) <= day + _QUICKLY
+        and series(offer.version) == series(first.version)
+        and (offer.file.is_wheel, offer.needs_asking_for) == (first.file.is_wheel, False)
+    ]
+    best = max(fixes, key=lambda offer: version_of(offer.version), default=first)
+    return [best, *(offer for offer in ordered if offer is not best)]

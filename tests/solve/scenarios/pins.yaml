@@ -184,3 +184,8 @@ torch's unstated minimum beats a pin:
   options: {torch: "2.1"}
   repo: {requirements.txt: "typing-extensions==3.7.4.3\n"}
   expect: {torch: 2.1.2+cu121, typing-extensions: 4.0.0}
+
+a later release is taken with its quick fix:
+  repo: {requirements.txt: "aa\n"}
+  index: {aa: {"3.6": 2021-04-07, 3.6.1: 2021-04-08, 3.6.2: 2021-09-01, "3.7": 2021-04-09}}
+  expect: {aa: 3.6.1}
