@@ -77,10 +77,6 @@ def listed_availability(path: str) -> Availability | None:
     return None
 
 
-def made_at_run_time(path: str) -> bool:
-    return listed_availability(path) is not None
-
-
 def implied_by(path: str) -> list[str]:
     """The requirements that the use of a dotted name brings."""
     return [

@@ -111,6 +111,8 @@ def install(environment: Environment, outputs: Path, checkout: Optional[Path], s
             say(f"{label}: {text}")
     if passed:
         _farewell(environment, checkout)
+    else:
+        say("`envsolve diagnose` reads these failures. To add or pin a package, lock again with --with.")
     return passed
 
 

@@ -1,7 +1,7 @@
 """The day whose versions each package should have."""
 
 from collections.abc import Container, Sequence
-from datetime import date
+from datetime import date, timedelta
 
 from msgspec import Struct
 
@@ -12,6 +12,9 @@ from envsolve.solve.candidates import Requirement
 from envsolve.solve.shelf import YEAR
 from envsolve.solve.versions import admits, has_ceiling, without_local
 from envsolve.target import Platform
+
+# Packages released closer together than this were used together.
+CONTEMPORARY = timedelta(days=270)
 
 
 class Era(Struct, frozen=True):

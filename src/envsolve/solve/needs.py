@@ -103,6 +103,12 @@ def _from_uses(profile: Profile) -> Iterator[Need]:
             )
 
 
+def reached_uses(profile: Profile, module: str) -> list[Use]:
+    """The names under a module that its package's files should show."""
+    inside = (use for use in profile.uses if use.reached and f"{use.path}.".startswith(f"{module}."))
+    return [use for use in inside if not listed_availability(use.path)]
+
+
 def doubtful(profile: Profile, need: Need, current: str | None) -> bool:
     """Whether the authors' own version lacks the name too, so that they can't have run that line.
 

@@ -33,6 +33,13 @@ class Resolution(Struct, frozen=True):
     requirements: dict[str, list[Requirement]]  # on each chosen package
     wishes: dict[str, Wish]
 
+    def dependencies_of(self, candidate: Candidate) -> Iterator[Candidate]:
+        for name, asking in self.requirements.items():
+            if name != candidate.name and any(
+                each.parent and each.parent.name == candidate.name for each in asking
+            ):
+                yield self.chosen[name]
+
 
 class Provider(AbstractProvider[Requirement, Candidate, str]):
     def __init__(

@@ -20,11 +20,12 @@ from envsolve.solve.conflicts import Conflict
 from envsolve.solve.dating import era_of
 from envsolve.solve.demands import Demand, Firmness, Wanted, from_need, wanted_by
 from envsolve.solve.interpreter import interpreter_for
+from envsolve.solve.lessons import Lessons
 from envsolve.solve.needs import Need, covers, doubtful, unmet
 from envsolve.solve.provider import Provider, Resolution
 from envsolve.solve.ranking import Cost, Ranking
 from envsolve.solve.relax import Dropped, first_cut, resolve_giving_way
-from envsolve.solve.review import Lessons, Review
+from envsolve.solve.review import Review
 from envsolve.solve.shelf import Shelf
 from envsolve.solve.sources import CondaIndex, PackageIndex
 from envsolve.solve.stacks import Evidence, Judge, Stack, View

@@ -164,7 +164,8 @@ class Judge:
         imported = {each.module: each.origins[0] for each in view.profile.imports if each.role == "main"}
         for name, versions in build.companions.items():
             if name in imported and versions:
-                missed += min((self._misses(view, name, version) for version in versions), key=len)
+                fewest = min((self._misses(view, name, version) for version in versions), key=len)
+                missed += fewest
             elif name in imported:
                 why = f"{imported[name]} imports {name}, and none belongs with torch {build.label}"
                 blockers.append(Blocker("companion", why))
