@@ -117,6 +117,12 @@ omitted:
     why: jax can't run on a jaxlib that is newer than itself, and PyPI has none older than 0.4.13
     source: model-labelled
     status: documented
+  - package: chumpy
+    versions: "<0.70"
+    requires: pip<20.1
+    why: its setup.py reads pip's internals as they were then
+    source: building chumpy 0.69 beside pip 21.3; the bound is model-labelled
+    status: documented
 
 # A release that breaks much of what was published before it. `before` is about the day from which
 # packages were built for it.
