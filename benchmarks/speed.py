@@ -63,6 +63,7 @@ def locking(work: Path, arguments: argparse.Namespace) -> None:
     lock = api.read_lock(work / "out")
     locked = {package.name for package in lock.packages}
     names = [reason.subject for reason in lock.reasons if reason.origin and reason.subject in locked]
+    names = [next((pin for pin in arguments.pin if pin.startswith(f"{name}==")), name) for name in names]
     python = arguments.python or lock.python.rpartition(".")[0]
     wanted = work / "requirements.in"
     wanted.write_text("\n".join(names))
@@ -147,12 +148,13 @@ def spread(checkouts: Path, gpu: str) -> None:
     times = {}
     for checkout in sorted(filter(Path.is_dir, checkouts.iterdir())):
         profile, target, options = api.scan(checkout), api.target([gpu]), api.Options(torch_from="pypi")
-        for _ in range(2):  # the first fills the cache
+        for is_warm in (False, True):
             started = time.perf_counter()
             try:
                 api.solve(profile, target, options)
             except api.NoEnvironment:
-                print(f"  {checkout.name} has no environment; the time to say so counts")
+                if is_warm:
+                    print(f"  {checkout.name} has no environment; the time to say so counts")
             times[checkout.name] = time.perf_counter() - started
     slowest, median = max(times, key=lambda name: times[name]), statistics.median(times.values())
     print(
@@ -194,6 +196,7 @@ def main() -> None:
     parser.add_argument(
         "--python", help="the Python that the other tools lock for (default: envsolve's choice)"
     )
+    parser.add_argument("--pin", action="append", default=[], help="NAME==VERSION, for the other tools")
     parser.add_argument("--rounds", type=int, default=5)
     parser.add_argument("--pip", type=Path, help="a Python whose pip to time; it downloads every wheel")
     parser.add_argument("--conda-lock", type=Path, help="the conda-lock program")
