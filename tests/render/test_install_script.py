@@ -115,6 +115,15 @@ def test_what_uv_finds_malformed_is_left_to_the_locked_pip(machine):
     assert (machine.prefix / "asked").read_text().endswith(f"aged==1.0 --hash=sha256:{aged.sha256}")
 
 
+def test_a_build_script_that_runs_only_as_a_script_is_left_to_the_locked_pip(machine):
+    stand_in = "import pathlib, sys; pathlib.Path(sys.prefix, 'asked').write_text(open(sys.argv[-1]).read())"
+    pip = machine.index.wheel("pip", files={"pip.py": stand_in})
+    hook = machine.index.wheel("hook", files={"hook.py": "__builtins__.__NUMPY_SETUP__ = False"})
+    machine.write(packages=(machine.index.sdist("aged", "hook"), hook, pip))
+    assert "aged is missing" in machine.install(status=1)
+    assert "aged==1.0" in (machine.prefix / "asked").read_text()
+
+
 def test_pips_private_index_is_used_and_its_password_is_not_shown(machine):
     class Private(http.server.SimpleHTTPRequestHandler):
         def send_head(self):
