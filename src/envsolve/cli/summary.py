@@ -5,10 +5,9 @@ from collections import Counter
 from pathlib import Path
 
 from msgspec.structs import replace
-from packaging.utils import canonicalize_name
 
 from envsolve.cli.console import say, table
-from envsolve.facts.packages import providers
+from envsolve.facts.packages import possible_names
 from envsolve.index.settings import without_credentials
 from envsolve.lock import Edit, Lock
 from envsolve.profile import Profile
@@ -88,10 +87,6 @@ def _some(names: list[str]) -> str:
     )
 
 
-def _names_for(module: str) -> set[str]:
-    return {canonicalize_name(module), *providers(module)}
-
-
 def show(lock: Lock, profile: Profile, previous: Lock | None, out: Path, *, has_patch: bool) -> None:
     found = versions(lock)
     stack = ("python", "torch", "torchvision", "torchaudio", "driver", "nvcc", "gcc", "numpy")
@@ -120,14 +115,9 @@ def show(lock: Lock, profile: Profile, previous: Lock | None, out: Path, *, has_
                 say(f"    at {_some(places)}", "dim")
 
     installed = {each.name for each in lock.packages}
-    left_out = sorted(
-        {each.module for each in profile.imports if each.role != "main"}
-        - {
-            each.module
-            for each in profile.imports
-            if each.role == "main" or installed & _names_for(each.module)
-        }
-    )
+    main = {each.module for each in profile.imports if each.role == "main"}
+    others = {each.module for each in profile.imports} - main
+    left_out = sorted(module for module in others if installed.isdisjoint(possible_names(module)))
     if left_out:
         say(f"\nLeft out, as only optional code, demos, tools or tests import them: {_some(left_out)}.")
         say("`envsolve scan` says where; --with PACKAGE adds one.")

@@ -111,6 +111,11 @@ def providers(module: str) -> tuple[str, ...]:
     return next((_providers()[name] for name in _prefixes(module) if name in _providers()), ())
 
 
+def possible_names(module: str) -> tuple[str, ...]:
+    """What to look for among locked packages: its providers, then its own name."""
+    return (*providers(module), canonicalize_name(module))
+
+
 def modules_of(distribution: str) -> tuple[str, ...]:
     name = canonicalize_name(distribution)
     return _modules().get(name) or next((p.modules for p in git_projects() if p.name == name), ())

@@ -158,8 +158,8 @@ class Installer:
     def build(self, package: Record, env: Mapping[str, str]) -> None:
         step("Building {name} {version}".format(**package))
         self._record([package], done=False)
-        self._remove([package], uv_attempts(env)[0])
         attempts = uv_attempts(env)
+        self._remove([package], attempts[0])
         source = self._clone(package) if "git" in package else None
         ran = self._build([source] if source else self._hashed([package]), attempts)
         rules = self.environment.lock.get("build_rules")

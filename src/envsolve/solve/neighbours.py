@@ -2,58 +2,43 @@
 
 from collections.abc import Iterator
 
-from packaging.utils import canonicalize_name
-
 from envsolve.facts import api, packages, source_builds
-from envsolve.profile import Profile
 from envsolve.solve.bisection import lacking, range_with
 from envsolve.solve.candidates import Candidate
-from envsolve.solve.choices import Choices
 from envsolve.solve.dating import CONTEMPORARY
-from envsolve.solve.demands import Demand, Firmness, Wanted
-from envsolve.solve.lessons import Lessons
+from envsolve.solve.demands import Demand, Firmness
+from envsolve.solve.inspection import Inspection
 from envsolve.solve.needs import reached_uses
-from envsolve.solve.provider import Resolution
 from envsolve.solve.shelf import YEAR
 from envsolve.solve.versions import admits, version_of
 
 
-class Neighbours:
-    def __init__(
-        self, profile: Profile, wanted: Wanted, choices: Choices, found: Resolution, lessons: Lessons
-    ) -> None:
-        self._profile = profile
-        self._wanted = wanted
-        self._choices = choices
-        self._shelf = choices.shelf
-        self._found = found
-        self._lessons = lessons
-
+class Neighbours(Inspection):
     def worth_reading(self) -> list[Candidate]:
         return [
-            each for each in self._found.chosen.values() if self._is_outpaced(each) or self._is_ahead(each)
+            each for each in self.found.chosen.values() if self._is_outpaced(each) or self._is_ahead(each)
         ]
 
     def _is_outpaced(self, candidate: Candidate) -> bool:
         """Whether it may import a name that a much newer neighbour has dropped."""
         if not candidate.offer or candidate.name == "torch":
             return False
-        neighbours = list(self._found.dependencies_of(candidate))
-        if candidate.name in self._wanted.providers.values() and not candidate.offer.release.binary:
-            neighbours += filter(None, [self._found.chosen.get("torch")])  # often imported and not declared
+        neighbours = list(self.found.dependencies_of(candidate))
+        if candidate.name in self.wanted.providers.values() and not candidate.offer.release.binary:
+            neighbours += filter(None, [self.found.chosen.get("torch")])  # often imported and not declared
         # Up to the era, the authors had the same pair; unless a pin holds this one back.
         held_back = any(
-            each.name == candidate.name and each.firmness == Firmness.PIN for each in self._wanted.demands
+            each.name == candidate.name and each.firmness == Firmness.PIN for each in self.wanted.demands
         )
-        known_until = candidate.released if held_back else max(candidate.released, self._shelf.era)
+        known_until = candidate.released if held_back else max(candidate.released, self.shelf.era)
         return any(each.released > known_until + CONTEMPORARY for each in neighbours)
 
     def _is_ahead(self, candidate: Candidate) -> bool:
         """Whether it is newer than the code, and may import what a held-back neighbour lacks."""
         if not candidate.offer or candidate.name == "torch":  # too large to read; its bounds are measured
             return False
-        return candidate.released > self._shelf.era + CONTEMPORARY and any(
-            self._lags(each, candidate) for each in self._found.dependencies_of(candidate)
+        return candidate.released > self.shelf.era + CONTEMPORARY and any(
+            self._lags(each, candidate) for each in self.found.dependencies_of(candidate)
         )
 
     def _lags(self, other: Candidate, candidate: Candidate) -> bool:
@@ -63,15 +48,15 @@ class Neighbours:
             and other.released < release.released < candidate.released - YEAR
             and not version_of(release.version).is_prerelease
             and version_of(release.version) > version_of(other.version)
-            for release in self._shelf.releases(other.name)
+            for release in self.shelf.releases(other.name)
         )
 
     def uses_of(self, candidate: Candidate) -> dict[str, str]:
         assert candidate.offer
-        own = [module for module, name in self._wanted.providers.items() if name == candidate.name]
-        modules = {use.path for module in own for use in reached_uses(self._profile, module)} | set(own)
+        own = [module for module, name in self.wanted.providers.items() if name == candidate.name]
+        modules = {use.path for module in own for use in reached_uses(self.profile, module)} | set(own)
         entry = modules or packages.modules_of(candidate.name)[:1] or [candidate.name.replace("-", "_")]
-        return self._shelf.index.import_time_uses(candidate.offer.file, entry)
+        return self.shelf.index.import_time_uses(candidate.offer.file, entry)
 
     def check(self, candidate: Candidate) -> None:
         uses = self.uses_of(candidate)
@@ -82,23 +67,23 @@ class Neighbours:
                 ".".join(parts[: 1 + (parts[0] in packages.namespace_packages())]), set()
             ).add(path)
         for module, paths in sorted(by_module.items()):
-            known = (*packages.providers(module), canonicalize_name(module))
-            other = next((self._found.chosen[name] for name in known if name in self._found.chosen), None)
+            known = packages.possible_names(module)
+            other = next((self.found.chosen[name] for name in known if name in self.found.chosen), None)
             beside = (candidate.name, candidate.version)
             if not other and (undeclared := packages.providers(module)) and self._can_add(undeclared[0]):
                 why = f"{candidate} imports {module} ({uses[min(paths)]}) without declaring it"
-                self._lessons.add(Demand(undeclared[0], Firmness.INFERRED, "", why, beside=beside))
+                self.lessons.add(Demand(undeclared[0], Firmness.INFERRED, "", why, beside=beside))
             elif other and (other.released > candidate.released or self._lags(other, candidate)):
                 for path, specifier in self._lacked_by(other, module, paths):
                     why = f"{candidate} imports {path} ({uses[path]}), which needs {other.name} {specifier}"
-                    self._lessons.add(
+                    self.lessons.add(
                         Demand(other.name, Firmness.INFERRED, "", why, specifier, beside=beside, uses=path)
                     )
 
     def _can_add(self, name: str) -> bool:
         """On the strength of a static reading, only what installs without a build."""
-        has_rival = any(each in self._found.chosen for each in packages.rivals(name))
-        first = next(self._choices.in_order(name, self._choices.wish(name, [])), None)
+        has_rival = any(each in self.found.chosen for each in packages.rivals(name))
+        first = next(self.choices.in_order(name, self.choices.wish(name, [])), None)
         return not has_rival and bool(first and first.is_wheel)
 
     def _lacked_by(self, other: Candidate, module: str, paths: set[str]) -> Iterator[tuple[str, str]]:
@@ -109,15 +94,15 @@ class Neighbours:
         elif (
             other.offer
             and other.is_wheel
-            and (missing := lacking(self._shelf, other.offer.file, module, paths) & paths)
+            and (missing := lacking(self.shelf, other.offer.file, module, paths) & paths)
         ):
-            specifier, nowhere = range_with(self._shelf, other, module, paths)
+            specifier, nowhere = range_with(self.shelf, other, module, paths)
             if specifier and missing - nowhere:
                 yield min(missing - nowhere), specifier
 
     def keep_up_with_torch(self) -> None:
-        torch = self._found.chosen.get("torch")
-        for asked in self._found.requirements.get("torch", ()):
+        torch = self.found.chosen.get("torch")
+        for asked in self.found.requirements.get("torch", ()):
             source = asked.parent
             if not (
                 torch
@@ -125,10 +110,10 @@ class Neighbours:
                 and source.offer
                 and asked.to_build
                 and source_builds.follows_torch(source.name)
-                and self._choices.metadata(source).languages
+                and self.choices.metadata(source).languages
             ):
                 continue
-            releases = self._shelf.releases(source.name, torch.released)
+            releases = self.shelf.releases(source.name, torch.released)
             current = [
                 each.version
                 for each in releases
@@ -138,9 +123,9 @@ class Neighbours:
             ]
             if (
                 source.released < torch.released - CONTEMPORARY / 2
-                and torch.released > self._shelf.era + CONTEMPORARY / 2
+                and torch.released > self.shelf.era + CONTEMPORARY / 2
                 and current
                 and version_of(current[-1]) > version_of(source.version)
             ):
                 why = f"{source} is compiled against {torch}, which is much newer"
-                self._lessons.add(Demand(source.name, Firmness.INFERRED, "", why, f">={current[-1]}"))
+                self.lessons.add(Demand(source.name, Firmness.INFERRED, "", why, f">={current[-1]}"))
