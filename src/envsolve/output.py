@@ -221,3 +221,7 @@ def advance(done: float, total: float, note: str) -> None:
 
 def amount(size: float) -> str:
     return f"{size / 1e9:.1f} GB" if size >= 1e9 else f"{-int(-size // 1e6)} MB"
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number} {noun}" if number == 1 else f"{number} {noun}s"

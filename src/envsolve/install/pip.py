@@ -28,6 +28,9 @@ class Pip:
         folders = (str(environment.prefix / folder) for folder in ("bin", "Library/bin", "Scripts"))
         self.uv = shutil.which("uv", path=os.pathsep.join(folders))
 
+    def link_from_cache(self) -> None:
+        self._attempts = [env | {"UV_LINK_MODE": "hardlink"} for env in self._attempts]
+
     def bypass_cache(self) -> None:
         """From now on, every package is fetched and installed again."""
         self._attempts = [env | {"UV_NO_CACHE": "1"} for env in self._attempts]

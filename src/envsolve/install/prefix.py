@@ -20,7 +20,7 @@ T = TypeVar("T")
 OWN = ".envsolve"
 WINDOWS = os.name == "nt"
 
-_LARGEST_CHECKED = 2**21  # people patch source files, and the libraries are gigabytes
+LARGE_FILE = 2**21  # people patch source files, and the libraries are gigabytes
 
 
 class CondaRecord(msgspec.Struct, frozen=True):
@@ -113,11 +113,21 @@ def distributions(site: Path) -> dict[str, Installed]:
 
 
 def alteration_test(installed: Iterable[Installed]) -> Callable[[Path], bool]:
-    """Whether a file isn't as any package's RECORD has it. Large files aren't read."""
+    """Whether a file isn't as any package's RECORD has it.
+
+    A large one is read only if it is a hard link, and was written after its wheel had been unpacked.
+    """
     recorded: dict[Path, set[str]] = {}
+    manifests: dict[Path, Path] = {}
     for package in installed:
         for file, digest in _record(package.manifest):
             recorded.setdefault(file, set()).add(digest)
+            manifests[file] = package.manifest
+
+    def is_worth_reading(file: Path, status: os.stat_result) -> bool:
+        return status.st_size <= LARGE_FILE or (
+            status.st_nlink > 1 and status.st_mtime_ns > (manifests[file] / "METADATA").stat().st_mtime_ns
+        )
 
     def is_altered(file: Path) -> bool:
         digests = recorded.get(file, {""})
@@ -125,12 +135,15 @@ def alteration_test(installed: Iterable[Installed]) -> Callable[[Path], bool]:
             return False
         try:
             with open(file, "rb", buffering=0) as stream:
-                if os.fstat(stream.fileno()).st_size > _LARGEST_CHECKED:
+                status = os.fstat(stream.fileno())
+                if not is_worth_reading(file, status):
                     return False
-                digest = hashlib.sha256(stream.readall()).digest()
+                hashed = hashlib.sha256()
+                while block := stream.read(min(status.st_size, LARGE_FILE)):  # file_digest is slow to start
+                    hashed.update(block)
         except OSError:
             return False
-        return urlsafe_b64encode(digest).decode().rstrip("=") not in digests
+        return urlsafe_b64encode(hashed.digest()).decode().rstrip("=") not in digests
 
     return is_altered
 

@@ -12,14 +12,16 @@ from envsolve.install import activation, conda_layer, package_edits, rocm, toolc
 from envsolve.install.builds import Builder
 from envsolve.install.conda_layer import CondaChange
 from envsolve.install.environment import Environment
+from envsolve.install.hard_links import copy_shared_files
 from envsolve.install.packages import PackageChange
 from envsolve.install.pip import Pip
 from envsolve.install.prefetch import Prefetch
-from envsolve.install.prefix import altered_packages
+from envsolve.install.prefix import WINDOWS, altered_packages
 from envsolve.install.process import SetupError, detail, run, say, step, timed
 from envsolve.install.rollback import Rollback
 from envsolve.install.sources import Sources, download_name
 from envsolve.lock import Package
+from envsolve.output import counted
 
 
 def _check_path(package: Package, path: Path) -> None:
@@ -78,11 +80,11 @@ class Provision:
                 # The new Python and uv are the ones that know which wheels to take.
                 runtime = [each for each in environment.lock.conda if not each.build_only]
                 packages = conda_layer.in_link_order([*runtime, *self._conda.coming])
-                with timed(f"Fetching {len(self._conda.coming)} conda packages"):
+                with timed(f"Fetching {counted(len(self._conda.coming), 'conda package')}"):
                     conda_layer.link(self._sources.conda(), packages, staging, self._scratch)
                 environment = Environment(environment.lock, staging)
             if wheels and (pip := self._pip(environment)).uv:
-                with timed(f"Fetching {len(wheels)} wheels"):
+                with timed(f"Fetching {counted(len(wheels), 'wheel')}"):
                     pip.fetch_wheels(wheels, Path(tempfile.mkdtemp(dir=self._scratch)))
         finally:
             shutil.rmtree(staging, ignore_errors=True)
@@ -126,13 +128,19 @@ class Provision:
         if not pip.uv and "pip" not in environment.distributions():
             ran = run([environment.python, "-s", "-m", "ensurepip"], cwd=self._scratch)
             ran.check("The conda layer has no uv, and ensurepip failed.")
-        with timed(f"Installing {len(wheels)} wheels"):
+        names = [wheel.name for wheel in wheels]
+        links_libraries = not WINDOWS and "UV_LINK_MODE" not in os.environ
+        if links_libraries:
+            pip.link_from_cache()
+        with timed(f"Installing {counted(len(wheels), 'wheel')}"):
             self._prefetch.finish()
             pip.install_wheels(wheels)
-        # uv trusts its cache, which any environment that is hard-linked to it can have changed.
-        if pip.uv and (
-            altered := altered_packages(environment.distributions(), [each.name for each in wheels])
-        ):
+            installed = environment.distributions()
+            # uv trusts its cache, which any environment that is hard-linked to it can have changed.
+            altered = altered_packages(installed, names) if pip.uv else []
+            if links_libraries:
+                copy_shared_files(installed[name] for name in names if name in installed)
+        if altered:
             with timed(f"Fetching {', '.join(altered)} again, since uv's cached copy has been changed"):
                 pip.bypass_cache()
                 pip.install_wheels([environment.packages[name] for name in altered])
@@ -152,7 +160,7 @@ class Provision:
         """Meanwhile, the wheels are downloaded."""
         lock, coming = self._environment.lock, self._conda.coming
         conda = self._sources.conda()
-        with timed(f"Installing {len(coming)} conda packages, for Python {lock.python}"):
+        with timed(f"Installing {counted(len(coming), 'conda package')}, for Python {lock.python}"):
             if not has_fetched:
                 self._prefetch.start(self._sources, lock.conda, lock.python, self._python.wheels)
             self._prefetch.wait_for_micromamba()

@@ -6,11 +6,12 @@ from packaging.utils import canonicalize_name
 
 from envsolve.facts.frameworks import frameworks
 from envsolve.lock import Gap
+from envsolve.output import counted
 from envsolve.records.constraint import Constraint
 from envsolve.records.decision import Caution
 from envsolve.solve.outcome import CheckResult, Outcome
 from envsolve.solve.policy import SERIES_PAST_A_BOUND
-from envsolve.solve.report.words import cards, counted, why_dropped
+from envsolve.solve.report.words import cards, why_dropped
 from envsolve.solve.resolve.candidates import FAMILY, Candidate
 from envsolve.versions import admits, parse_requirement, series, version_of, without_local
 

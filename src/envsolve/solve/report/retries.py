@@ -12,9 +12,9 @@ from envsolve.facts import vendors
 from envsolve.facts.torch_choice import runnable
 from envsolve.host import as_flags
 from envsolve.lock import Lock, Options
+from envsolve.output import counted
 from envsolve.records.target import Target
 from envsolve.solve.inputs.request import Request
-from envsolve.solve.report.words import counted
 
 REMEDY_SECONDS = 3.0  # of CPU time, for all the solves that look for a way out
 

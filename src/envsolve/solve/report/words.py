@@ -33,10 +33,6 @@ def listed(words: Sequence[str]) -> str:
     return " and ".join(filter(None, (", ".join(words[:-1]), *words[-1:])))
 
 
-def counted(number: int, noun: str) -> str:
-    return f"{number} {noun}" if number == 1 else f"{number} {noun}s"
-
-
 def why_dropped(decision: Decision) -> str:
     if decision.ground in _WHY_DROPPED:
         return _WHY_DROPPED[decision.ground].format(decision.detail)
