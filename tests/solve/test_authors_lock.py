@@ -126,7 +126,7 @@ PROJECT = {"pyproject.toml": MANIFEST, "uv.lock": uv_lock("alpha 1.0", "beta 1.1
 def test_a_move_is_the_smallest_and_is_listed(lock_of):
     lock = lock_of(PROJECT, options={"extra": ("beta>1.1",)})
     assert versions(lock) == {"alpha": "1.0", "beta": "1.2"}
-    assert moves(lock) == {"beta": "--with asks for beta>1.1"}
+    assert moves(lock) == {"beta": "you asked for beta>1.1"}
 
 
 def test_an_upgrade_leaves_the_authors_version(lock_of):

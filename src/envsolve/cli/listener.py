@@ -25,6 +25,7 @@ _DOWNLOAD_WORTH_A_LINE = 50e6  # bytes, where an environment is there already
 class Printer:
     def __init__(self) -> None:
         self._described: Lock | None = None
+        self._steps: set[str] = set()
 
     def step(self, text: str) -> None:
         notice(text)
@@ -34,7 +35,8 @@ class Printer:
 
     @contextlib.contextmanager
     def busy(self, text: str) -> Iterator[Callable[[str], None]]:
-        notice(text)
+        (detail if text in self._steps else notice)(text)
+        self._steps.add(text)
         with output.activity(text, SIGN_OF_LIFE_SECONDS, sys.stderr) as activity:
             yield lambda note: setattr(activity, "note", note)
 
@@ -44,9 +46,9 @@ class Printer:
     def _describe(self, lock: Lock, verb: str) -> None:
         versions, edits = summary.versions(lock), len(summary.all_edits(lock))
         stack = ", ".join(f"{name} {versions[name]}" for name in _STACK if name in versions)
-        edited = f", with {edits} edit{'s' * (edits > 1)}" if edits else ""
-        text = f"{verb} {stack} and {len(lock.packages)} packages{edited}; `envsolve why NAME` explains each."
-        notice(text, None)
+        edited = f", with {output.counted(edits, 'edit')}" if edits else ""
+        text = f"{verb} {stack} and {output.counted(len(lock.packages), 'package')}{edited}"
+        notice(f"{text}; `envsolve why NAME` explains each.", None)
         for reason in lock.reasons:
             detail(f"    {reason.subject} {versions.get(reason.subject, '')}".rstrip() + f": {reason.why}")
 
@@ -80,11 +82,11 @@ class Printer:
         with contextlib.suppress(EnvsolveError):  # the install will say more of that
             size = sizes(lock, offline=offline)
             if size.download > (_DOWNLOAD_WORTH_A_LINE if installed else 0):
-                unknown = f", and {len(size.unknown)} packages of unknown size" if size.unknown else ""
+                unknown = f", and {output.counted(len(size.unknown), 'package')} of unknown size"
                 amounts = output.amount(size.download), output.amount(size.disk)
                 notice(
                     "{} to download, less what is cached, and about {} on disk".format(*amounts)
-                    + f"{unknown}.",
+                    + f"{unknown if size.unknown else ''}.",
                     None,
                 )
 

@@ -14,6 +14,8 @@ if TYPE_CHECKING:
     from envsolve.lock import Gap, Lock
     from envsolve.records.decision import Caution
 
+_ADDED = "--with"  # the origin of a package that the user added, by that flag, by `add` or in the settings
+
 
 def command(
     name: Annotated[
@@ -54,7 +56,8 @@ def command(
         return
     say(f"{subject} {known[subject]}".strip(), "bold")
     for reason in reasons:
-        say(f"  {reason.why}" if reason.origin in reason.why else f"  {reason.why} ({reason.origin})")
+        is_said = reason.origin in reason.why or reason.origin == _ADDED
+        say(f"  {reason.why}" if is_said else f"  {reason.why} ({reason.origin})")
     shortfalls: list[Gap | Caution] = [*locked.gaps, *locked.cautions]
     for shortfall in shortfalls:
         if shortfall.subject == subject:
@@ -69,8 +72,8 @@ def command(
             else "as a system library or installer"
         )
         say(f"  from conda-forge, {purpose}" + (f"; needed by {', '.join(users)}" if users else ""))
-    for chain in chains:
-        say(f"  {' -> '.join(chain)}")
+    for origin, *path in chains:
+        say("  " + " -> ".join(["your request" if origin == _ADDED else origin, *path]))
     for edit in all_edits(locked):
         if edit.rule == subject:
             say(f"  {edit.file}:{edit.line}")
@@ -87,7 +90,7 @@ def _why_absent(lock: "Lock", name: str, known: Iterable[str]) -> str:
         return str(gap)
     for each in lock.decisions:
         if each.action == "dropped" and each.subject in names:
-            return f"{each.about}, which is left out: {why_dropped(each)}."
+            return f"{each.about}, but {why_dropped(each)}."
     close = difflib.get_close_matches(name, list(known), 3)
     return f"Did you mean {' or '.join(close)}?" if close else ""
 

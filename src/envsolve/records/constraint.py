@@ -27,7 +27,7 @@ class Strength(IntEnum):
 # How each kind of cause reads. `{requirement}` is "numpy<2", and `{wanted}` the same in prose.
 _WORDING = {
     # The user, and the authors
-    "flag": "{origin} asks for {requirement}",
+    "flag": "you asked for {requirement}",
     "without": "{package} is left out at your request",
     "unreachable": "{evidence} could not be read",
     "lists": "{origin} lists {package}",

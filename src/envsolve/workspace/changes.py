@@ -105,6 +105,8 @@ def _carry_out(changes: Sequence[_Change], *, install: bool) -> Lock:
     earlier, lock, settings = workspace.lock, member.current, changes[0].settings
     if workspace.checkout and (settings != workspace.settings or workspace.job.target):
         file_of(workspace.checkout)  # it may be refused, and then nothing must have changed
+    if others:
+        workspace.listener.warn(f"The target {label(workspace.job.target)}:")
     workspace.listener.locked(earlier, lock)
     if install and lock.target.platform != host.platform():
         workspace.listener.warn(f"The lock is for {lock.target.platform}, so it isn't installed here.")

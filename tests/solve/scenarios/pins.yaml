@@ -41,7 +41,7 @@ a flag beats a pin:
 flags that contradict each other:
   options: {extra: [aa, bb<2]}
   index: {aa: {"1": {date: 2020-01-01, requires: [bb>=2]}}, bb: {"1": 2019-01-01, "2": 2019-06-01}}
-  fails: ["--with asks for bb<2", "aa 1 needs bb>=2", Loosen or leave out --with]
+  fails: ["you asked for bb<2", "aa 1 needs bb>=2", Loosen or leave out --with]
 
 a listed package that doesn't exist is left out:
   repo: {requirements.txt: "no-such-thing==1.0\n"}
