@@ -33,6 +33,7 @@ import msgspec
 from envsolve import api
 from envsolve.binaries.fatbin import fatbins
 from envsolve.facts.cuda import runs_on
+from envsolve.facts.packages import providers
 from envsolve.install.activation import WATCHER_HOOK
 from envsolve.rehearsal import runner
 from envsolve.rehearsal.verdict import judge
@@ -172,12 +173,16 @@ class Trial:
             yield "first try", self._passes_in_a_venv()
 
     def _asked_of_uv(self) -> list[str]:
-        imported = {entry.module for entry in api.scan(self.checkout).imports if entry.role == "main"}
-        wanted = sorted(imported & {"torch", "torchvision", "torchaudio", "tensorflow", "jax"}) or ["pip"]
-        if (self.checkout / "requirements.txt").exists():
-            return [*wanted, "-r", "requirements.txt"]
+        """With the packages that the job imports and the repo doesn't list, as a person would add them."""
+        words = shlex.split(self.repo.job)
+        scripts = [os.path.normpath(Path(self.repo.cwd, word)) for word in words if word.endswith(".py")]
+        profile = api.scan(self.checkout, command=scripts and ["python", scripts[0]])
+        listed = (self.checkout / "requirements.txt").exists()
+        declared = {entry.name for entry in profile.declared if entry.origin.file == "requirements.txt"}
+        choices = (providers(entry.module) for entry in profile.imports if entry.role == "main")
+        wanted = sorted({names[0] for names in choices if names and declared.isdisjoint(names)}) or ["pip"]
         is_a_project = any((self.checkout / name).exists() for name in ("setup.py", "pyproject.toml"))
-        return [*wanted, "-e", "."] if is_a_project else wanted
+        return [*wanted, *["-r", "requirements.txt"] * listed, *["-e", "."] * is_a_project]
 
     def _passes_in_a_venv(self) -> bool:
         """The same rehearsal as envsolve's environment gets."""
