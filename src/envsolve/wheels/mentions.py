@@ -1,19 +1,25 @@
 """Whether a package's text may use any of some names. It spares parsing the many that plainly don't."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 
 from envsolve.wheels.wheel_api import Contents
 
-_IMPORT = re.compile(r"(?:from[ \t]+([\w.]+)[ \t]+)?import\b[ \t]*(\([^)]*|(?:.*\\\r?\n)*[^;\n]*)")
+# A pattern that starts with a plain word is searched for many times faster, so `from` is looked for apart.
+_IMPORT = re.compile(r"import\b[ \t]*(\([^)]*|(?:.*\\\r?\n)*[^;\n]*)")
+_FROM = re.compile(r"from[ \t]+([\w.]+)[ \t]+$")
+_LONGEST_FROM = 200
 _ALIAS = re.compile(r"([\w.]+|\*)(?:\s+as\s+(\w+))?")
 
 
-def _may_use(text: str, names: Collection[str], tops: Collection[str]) -> bool:
-    for module, listed in _IMPORT.findall(text):
-        for name, alias in _ALIAS.findall(listed):
+def _may_use(text: str, names_under: Mapping[str, list[str]]) -> bool:
+    for statement in _IMPORT.finditer(text):
+        start = statement.start()
+        source = _FROM.search(text, max(text.rfind("\n", 0, start), start - _LONGEST_FROM, 0), start)
+        module = source[1] if source else ""
+        for name, alias in _ALIAS.findall(statement[1]):
             path = f"{module}.{name}" if module else name
-            if path.partition(".")[0] not in tops:
+            if not (names := names_under.get(path.partition(".")[0])):
                 continue
             if name == "*":
                 return True
@@ -29,6 +35,8 @@ def _may_use(text: str, names: Collection[str], tops: Collection[str]) -> bool:
 
 def mentions(contents: Contents, names: Collection[str]) -> bool:
     """`names` are dotted. False only if no module imports one, or spells it through an import."""
-    tops = {name.partition(".")[0] for name in names}
+    names_under: dict[str, list[str]] = {}
+    for name in names:
+        names_under.setdefault(name.partition(".")[0], []).append(name)
     modules = (name for name in contents.names if name.endswith(".py") and "/tests/" not in name)
-    return any(_may_use(contents.read(name).decode("latin-1"), names, tops) for name in modules)
+    return any(_may_use(contents.read(name).decode("latin-1"), names_under) for name in modules)

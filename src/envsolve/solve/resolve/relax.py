@@ -144,6 +144,20 @@ def _rivals(conflict: Conflict) -> set[str]:
     return {each.parent.name for each in conflict.causes if each.parent}
 
 
+def _strength_to_relax(
+    involved: Sequence[Constraint], active: Sequence[Constraint], conflict: Conflict, trial: _Trials
+) -> Strength:
+    """The lowest. Where trials are slow, one that is proved innocent by relaxing it whole is passed over."""
+    *lower, highest = sorted({each.strength for each in involved})
+    for strength in lower:
+        if conflict.limit != policy.BACKTRACKS:
+            return strength
+        outcome = trial([each for each in active if each.strength > strength or each not in involved])
+        if isinstance(outcome, Resolution) or not _clashing(outcome) & _clashing(conflict):
+            return strength
+    return highest
+
+
 def _weakest(active: Sequence[Constraint], conflict: Conflict, trial: _Trials) -> Constraint:
     """Raises the conflict of the HARD constraints, if they have one."""
     soft = [each for each in active if each.strength < Strength.HARD]
@@ -154,7 +168,7 @@ def _weakest(active: Sequence[Constraint], conflict: Conflict, trial: _Trials) -
         if isinstance(proof := trial([each for each in active if each.strength == Strength.HARD]), Conflict):
             raise proof
         involved = soft
-    weakest = min(each.strength for each in involved)
+    weakest = _strength_to_relax(involved, active, conflict, trial)
     # The authors' torch is what their results depend on, so it goes last.
     # Unless no compiler can be had for it, which no version of the other package would mend.
     lacks_compiler = any(cause.compiles for cause in conflict.causes)
