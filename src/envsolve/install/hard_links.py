@@ -15,6 +15,7 @@ from envsolve.binaries import elf
 from envsolve.install.prefix import LARGE_FILE, Installed
 
 _WRITABLE = stat.S_IWUSR | stat.S_IWGRP | stat.S_IWOTH
+_NEW = os.O_WRONLY | os.O_CREAT | os.O_EXCL
 
 
 def _may_stay_linked(file: Path, status: os.stat_result) -> bool:
@@ -32,17 +33,14 @@ def _copy_shared(files: Iterable[Path]) -> None:
         with contextlib.suppress(FileNotFoundError):  # RECORD may list bytecode that uv doesn't write
             status = file.lstat()
             if status.st_nlink > 1 and not _may_stay_linked(file, status):
-                draft = file.with_name(f".envsolve-{os.urandom(6).hex()}.draft")
-                try:
-                    shutil.copyfile(file, draft)
-                    os.chmod(draft, status.st_mode | stat.S_IWUSR)
-                    os.utime(draft, ns=(status.st_atime_ns, status.st_mtime_ns))
-                    os.replace(draft, file)
-                finally:
-                    draft.unlink(missing_ok=True)
+                # With no draft, which doubles the time: a package that a kill leaves unfinished comes again.
+                with open(file, "rb", buffering=0) as cached:
+                    os.unlink(file)
+                    with open(os.open(file, _NEW, status.st_mode | stat.S_IWUSR), "wb") as own:
+                        shutil.copyfileobj(cached, own)
 
 
 def copy_shared_files(packages: Iterable[Installed]) -> None:
-    files = [file for package in packages for file in package.files]
-    with ThreadPoolExecutor(4) as pool:
+    files = list(dict.fromkeys(file for package in packages for file in package.files))
+    with ThreadPoolExecutor(2) as pool:
         list(pool.map(_copy_shared, (files[start : start + 200] for start in range(0, len(files), 200))))
