@@ -15,6 +15,7 @@ from envsolve.solve.report import retries
 from envsolve.solve.resolve.candidates import Requirement
 from envsolve.solve.resolve.conflicts import Conflict
 from envsolve.solve.resolve.relax import resolve_relaxing
+from envsolve.solve.resolve.resolution import Resolution
 from envsolve.solve.stack.attempts import Planner
 
 
@@ -54,6 +55,22 @@ def test_no_pin_is_tried_against_a_conflict_that_outlasts_them_all():
     with pytest.raises(Conflict):
         resolve_relaxing([hard, *pins], {}, resolve)
     assert tried == [[hard, *pins], [hard]]
+
+
+@pytest.mark.parametrize("at_fault", [0, -1])
+def test_a_slow_conflict_costs_few_trials_and_only_the_constraint_at_fault(at_fault):
+    hard = Constraint("aa", "", Strength.HARD, Cause("flag"), "install")
+    soft = [replace(hard, specifier=f"!={n}", strength=Strength.PIN) for n in range(9)]
+    soft, tried = [*soft, replace(hard, specifier="<1", strength=Strength.INFERRED)], []
+
+    def resolve(constraints):
+        tried.append(constraints)
+        if soft[at_fault] in constraints:
+            raise Conflict([Requirement(hard)], {"aa": 1}, policy.BACKTRACKS)
+        return Resolution({}, {}, {}, {}, {})
+
+    assert list(resolve_relaxing([hard, *soft], {}, resolve)[1]) == [soft[at_fault]]
+    assert len(tried) == 4
 
 
 def test_a_conflict_that_used_up_the_backtracks_is_not_searched_again(make_repo, monkeypatch):

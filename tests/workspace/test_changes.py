@@ -28,7 +28,9 @@ def test_add_and_remove_change_the_environment_and_undo_each_other(repo, cli):
     assert imports(repo, "six")
     assert cli("add", "six>=1.16", "--no-install").status == 0
     assert (repo.pins["six"], read_preferences(repo.root).extra) == ("1.16", ("six>=1.16",))
-    assert cli("remove", "six").status == 0
+    assert "you asked for six>=1.16" in (why := cli("why", "six").out) and "--with" not in why
+    removed = cli("remove", "six")
+    assert (removed.status, removed.err.count("Solving for")) == (0, 1)
     assert (repo.pins, read_preferences(repo.root), imports(repo, "six")) == (before, Preferences(), False)
     assert "with" not in (repo.root / "envsolve.toml").read_text()
 

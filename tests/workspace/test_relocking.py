@@ -65,7 +65,7 @@ def test_a_script_adds_packages_and_moves_no_pin(clone, run, cli, first_flags):
     scratch.write_text("import einops\n")  # its release of the day wants an older timm
     run("scratch.py")
     assert before.items() <= repo.pins.items() and repo.pins["einops"] == "1.0"
-    assert "--with" not in cli("why", "timm").out
+    assert "you asked" not in cli("why", "timm").out
 
     scratch.write_text("import numpy\nnumpy.trapezoid()\n")
     assert "envsolve add 'numpy>=2" in run("train.py").err + run("scratch.py", status=1).err

@@ -1,5 +1,6 @@
 """What CUDA runs. Each function must pass on two simulated cards, as it would on two real ones."""
 
+import contextlib
 import copy
 import io
 import json
@@ -320,13 +321,19 @@ def check_compiled_operators():
     assert "aten::batch_norm_stats" in raises(RuntimeError, lambda: torch.batch_norm_stats(boxes, 1e-5))
 
 
-if __name__ == "__main__":
-    for name, check in [item for item in globals().items() if item[0].startswith("check_")]:
+def report(names, around=contextlib.nullcontext):
+    """Run each check among the names in a process of its own, and print its traceback if it has one."""
+    for name, check in [item for item in names.items() if item[0].startswith("check_")]:
         if not os.fork():
             try:
-                check()
+                with around():
+                    check()
                 print(json.dumps([name, ""]), flush=True)
             except Exception:
                 print(json.dumps([name, traceback.format_exc()]), flush=True)
             os._exit(0)
         os.wait()
+
+
+if __name__ == "__main__":
+    report(globals())

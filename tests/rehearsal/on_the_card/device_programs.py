@@ -10,12 +10,11 @@ import io
 import json
 import os
 import sys
-import traceback
 
 import numpy as np
 import torch
 import torch._dynamo  # which each check would otherwise import for itself
-from cuda_programs import FIRST, losses, raises, small_net
+from cuda_programs import FIRST, losses, raises, report, small_net
 from torch import nn
 from torch.nn import functional
 from torch.utils._python_dispatch import TorchDispatchMode
@@ -185,13 +184,4 @@ def check_nccl_with_one_process():
 
 
 if __name__ == "__main__":
-    for name, check in [item for item in globals().items() if item[0].startswith("check_")]:
-        if not os.fork():
-            try:
-                with LikeMps() if GPU != "cpu" else contextlib.nullcontext():
-                    check()
-                print(json.dumps([name, ""]), flush=True)
-            except Exception:
-                print(json.dumps([name, traceback.format_exc()]), flush=True)
-            os._exit(0)
-        os.wait()
+    report(globals(), LikeMps if GPU != "cpu" else contextlib.nullcontext)

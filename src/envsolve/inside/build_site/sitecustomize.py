@@ -4,7 +4,6 @@ import importlib.util
 import os
 import re
 import shlex
-import sys
 import types
 from typing import Any
 
@@ -62,34 +61,17 @@ def _adapt_build_helper(cpp_extension: Any) -> None:
         cpp_extension.CUDA_HOME = cpp_extension.ROCM_HOME  # scripts skip their CUDA sources without it
 
 
-class _After:
-    """An import hook that waits until a module has finished loading, so that it isn't itself misled."""
-
-    searching = False
-
-    def __init__(self, name: str, then: Any) -> None:
-        self.name, self.then = name, then
-
-    def find_spec(self, name: str, path: Any = None, target: Any = None) -> Any:
-        if name != self.name or self.searching:
-            return None
-        self.searching = True
-        try:
-            spec: Any = importlib.util.find_spec(name)
-        finally:
-            self.searching = False
-        if spec and spec.loader:
-            load = spec.loader.exec_module
-
-            def exec_module(module: Any) -> None:
-                load(module)
-                self.then(module)
-
-            spec.loader.exec_module = exec_module
-        return spec
+def _hooks() -> Any:
+    """By its path, since envsolve isn't installed beside a build."""
+    file = os.path.join(os.path.dirname(os.path.dirname(__file__)), "hooks.py")
+    spec: Any = importlib.util.spec_from_file_location("_envsolve_hooks", file)
+    module = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(module)
+    return module
 
 
+_after_import = _hooks().after_import
 if os.environ.get("ENVSOLVE_BUILD_FOR"):
-    sys.meta_path.insert(0, _After("torch", lambda torch: _show_target_cards(torch.cuda)))
+    _after_import("torch", lambda torch: _show_target_cards(torch.cuda))
 if os.name == "posix":
-    sys.meta_path.insert(0, _After("torch.utils.cpp_extension", _adapt_build_helper))
+    _after_import(r"torch\.utils\.cpp_extension", _adapt_build_helper)
