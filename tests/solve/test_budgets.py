@@ -96,3 +96,20 @@ def test_a_conflict_that_used_up_the_backtracks_is_not_searched_again(make_repo,
                 Planner(request, FrozenIndex(world), FrozenConda(), print), hopeless, resolutions[-1].append
             )
     assert resolutions[0] and not resolutions[1]
+
+
+def test_a_python_that_lost_is_not_resolved_again_in_the_next_round(make_repo, monkeypatch):
+    day = date(2020, 1, 1)
+    world = {"aa": {"1": {"date": day, "requires": ["cc>=2"]}}, "cc": {"1": day, "2": day}}
+    request = request_for(make_repo({"train.py": "import aa, cc\n", "requirements.txt": "aa\ncc==1\n"}))
+    lesson, rounds = Constraint("cc", "<3", Strength.INFERRED, Cause("flag")), [set()]
+    monkeypatch.setattr(solver, "run_checks", lambda outcome, learned: [] if learned else [lesson])
+
+    def note(doing):
+        if doing.startswith("reading"):
+            rounds.append(set())
+        else:
+            rounds[-1].add(doing.partition(",")[0])
+
+    solver.solve(request, FrozenIndex(world), FrozenConda(), progress=note)
+    assert len(rounds[0]) > 1 and len(rounds[1]) == 1

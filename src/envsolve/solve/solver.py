@@ -31,6 +31,9 @@ from envsolve.solve.stack.conda_retry import with_conda_builds
 from envsolve.solve.stack.glibc_retry import with_newer_glibc
 from envsolve.solve.watcher import Draft
 
+# What a Python and a set of edits, of some estimated cost, really cost when they were last resolved.
+_Costs = dict[tuple[str, frozenset[str], policy.Cost], policy.Cost]
+
 
 def solve(
     request: Request,
@@ -97,13 +100,15 @@ def _search(
     progress: Callable[[str], None],
     on_resolved: Callable[[Draft], None] | None = None,
 ) -> Lock:
-    """All that one round tells the next is in `learned` and `relaxed`."""
+    """All that one round tells the next is in `learned`, `relaxed` and `costs`."""
     learned: list[Constraint] = []
+    costs: _Costs = {}
     relaxed: relax.Relaxed = {}
     for _ in range(policy.ROUNDS.most):
-        outcome = _best_that_resolves(planner, learned, relaxed, hopeless, progress)
+        outcome = _best_that_resolves(planner, learned, relaxed, costs, hopeless, progress)
         if last_resorts := _last_resorts(planner, outcome, relaxed):
             relaxed |= last_resorts
+            costs.clear()
             continue
         if isinstance(outcome, Failure):
             raise refusal.of(planner.judge, outcome)
@@ -132,6 +137,7 @@ def _best_that_resolves(
     planner: Planner,
     learned: Sequence[Constraint],
     relaxed: relax.Relaxed,
+    costs: _Costs,
     hopeless: Hopeless,
     progress: Callable[[str], None],
 ) -> Outcome | Failure:
@@ -143,6 +149,9 @@ def _best_that_resolves(
         if best and (attempt.cost >= _true_cost(best) or others_tried == policy.OTHER_PYTHONS_TRIED):
             break
         others_tried += bool(best)
+        choice = (attempt.stack.python, attempt.stack.rules, attempt.cost)
+        if best and choice in costs and costs[choice] >= _true_cost(best):
+            continue  # it lost in an earlier round, and a round only adds constraints
         if attempt.unmet:
             failure.tried.append((attempt, None))
             continue
@@ -160,6 +169,7 @@ def _best_that_resolves(
             failure.limit = failure.limit or conflict.limit
             continue
         outcome = Outcome(planner, attempt, resolution, attempt.omitted | lost)
+        costs[choice] = _true_cost(outcome)
         best = min(best or outcome, outcome, key=_true_cost)
         if _true_cost(best) == best.attempt.cost:
             break
