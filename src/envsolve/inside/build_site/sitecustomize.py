@@ -41,27 +41,32 @@ def _from_this_folder(flags: Any) -> Any:
     return result
 
 
-def _keep_relative_paths(cpp_extension: Any) -> None:
-    """ninja compiles from the build folder, where distutils did so from the script's."""
-    compile_objects = getattr(cpp_extension, "_write_ninja_file_and_compile_objects", None)
-
-    def with_absolute_paths(*args: Any, **kwargs: Any) -> Any:
-        for name, flags in kwargs.items():
-            if name.endswith("cflags") and flags:
-                kwargs[name] = _from_this_folder(flags)
-        return compile_objects(*args, **kwargs)  # type: ignore[misc]
-
-    if compile_objects:
-        cpp_extension._write_ninja_file_and_compile_objects = with_absolute_paths
+def _compile_as_distutils_did(compile_objects: Any, *args: Any, **kwargs: Any) -> None:
+    """torch's ninja build works from another folder than the script's, and takes C files for C++."""
+    for name, flags in kwargs.items():
+        if name.endswith("cflags") and flags:
+            kwargs[name] = _from_this_folder(flags)
+    try:
+        compile_objects(*args, **kwargs)  # a later script may count on C++
+    except RuntimeError:
+        pairs = list(zip(kwargs.get("sources", ()), kwargs.get("objects", ())))
+        in_c = [pair for pair in pairs if pair[0].endswith(".c")]
+        if not in_c:
+            raise
+        for group, language in ((in_c, ["-x", "c"]), ([pair for pair in pairs if pair not in in_c], [])):
+            if group:
+                sources, objects = map(list, zip(*group))
+                cflags = [*kwargs["cflags"], *language]
+                compile_objects(*args, **dict(kwargs, sources=sources, objects=objects, cflags=cflags))
 
 
 def _adapt_build_helper(cpp_extension: Any) -> None:
-    _keep_relative_paths(cpp_extension)
+    _hooks.wrap(cpp_extension, "_write_ninja_file_and_compile_objects", _compile_as_distutils_did)
     if getattr(cpp_extension, "IS_HIP_EXTENSION", False):
         cpp_extension.CUDA_HOME = cpp_extension.ROCM_HOME  # scripts skip their CUDA sources without it
 
 
-def _hooks() -> Any:
+def _load_hooks() -> Any:
     """By its path, since envsolve isn't installed beside a build."""
     file = os.path.join(os.path.dirname(os.path.dirname(__file__)), "hooks.py")
     spec: Any = importlib.util.spec_from_file_location("_envsolve_hooks", file)
@@ -70,8 +75,8 @@ def _hooks() -> Any:
     return module
 
 
-_after_import = _hooks().after_import
+_hooks = _load_hooks()
 if os.environ.get("ENVSOLVE_BUILD_FOR"):
-    _after_import("torch", lambda torch: _show_target_cards(torch.cuda))
+    _hooks.after_import("torch", lambda torch: _show_target_cards(torch.cuda))
 if os.name == "posix":
-    _after_import(r"torch\.utils\.cpp_extension", _adapt_build_helper)
+    _hooks.after_import(r"torch\.utils\.cpp_extension", _adapt_build_helper)

@@ -1,0 +1,37 @@
+"""What build scripts meet, beside a stand-in for torch's helper that compiles as its ninja file does."""
+
+import os
+import subprocess
+import sys
+
+import pytest
+
+from envsolve.install import INSIDE
+
+HELPER = """import subprocess
+def _write_ninja_file_and_compile_objects(sources, objects, cflags):
+    for source, built in zip(sources, objects):
+        if subprocess.call(["c++", *cflags, "-c", source, "-o", built]):
+            raise RuntimeError("Error compiling objects for extension")
+"""
+SETUP = """import torch.utils.cpp_extension as helper
+helper._write_ninja_file_and_compile_objects(sources=["a.c", "b.cpp"], objects=["a.o", "b.o"], cflags=[])
+print(torch.cuda.get_device_capability())
+"""
+
+
+@pytest.mark.parametrize(
+    ("code", "symbol"),
+    [
+        ("int *plain(void *new) { return new; }", b"\0plain\0"),
+        ("void plain(int &n) {}", b"_Z5plain"),
+        ("?", None),
+    ],
+)
+def test_a_c_file_is_compiled_in_the_language_that_it_is_written_in(make_repo, code, symbol):
+    torch = {"torch/__init__.py": "class cuda: ...\n", "torch/utils/cpp_extension.py": HELPER}
+    root = make_repo(torch | {"setup.py": "import torch\n" + SETUP, "a.c": code, "b.cpp": "class B {};"})
+    environ = os.environ | {"PYTHONPATH": str(INSIDE / "build_site"), "ENVSOLVE_BUILD_FOR": "8.9"}
+    built = subprocess.run([sys.executable, "setup.py"], cwd=root, env=environ, capture_output=True)
+    assert built.stdout == (b"(8, 9)\n" if symbol else b"")
+    assert not symbol or (symbol in (root / "a.o").read_bytes() and (root / "b.o").exists())
