@@ -258,6 +258,19 @@ def check_custom_functions_and_hooks():
     assert torch.autograd.grad((there * there).sum(), there, create_graph=True)[0].is_cuda
 
 
+def check_containers_that_take_torch_s_functions():
+    class Batch(dict):
+        @classmethod
+        def __torch_function__(cls, function, types, args=(), kwargs=None):
+            return cls({key: function(value, **(kwargs or {})) for key, value in args[0].items()})
+
+    batch = Batch(there=torch.ones(2).cuda(), here=torch.ones(2))
+    for function in (torch.empty_like, torch.exp, functional.relu):
+        assert [value.is_cuda for value in function(batch).values()] == [True, False]
+    assert torch.zeros_like(batch, device="cuda")["here"].is_cuda
+    assert len(torch.fx.symbolic_trace(lambda x: torch.ones_like(x) + x).graph.nodes) == 4
+
+
 def check_checkpointing():
     model = small_net().cuda()
     for is_reentrant in (True, False):

@@ -41,6 +41,10 @@ def _look_up(function: Any) -> Tuple[str, Handler]:
 def _dispatch(self: Any, function: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
     if state.thread.sees_cpu:
         return function(*args, **(kwargs or {}))
+    if types and not all(issubclass(kind, torch.Tensor) for kind in types):
+        return (
+            NotImplemented  # a container such as TensorDict takes the call, and we see its calls on tensors
+        )
     known = _known.get(function)
     if known is None:
         known = _known[function] = _look_up(function)
