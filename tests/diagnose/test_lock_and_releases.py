@@ -255,3 +255,10 @@ def test_a_bare_message_gets_its_direction_from_a_usual_callees_releases(ask, mo
     findings = ask(error, lock_of(lib="1.8")).findings
     assert [each.cause for each in findings] == ([cause] if cause else [])
     assert all(f"lib{fix}" in each.fix for each in findings)
+
+
+@pytest.mark.parametrize(("name", "causes"), [("loader", []), ("typo", ["not-environment"])])
+def test_a_module_that_the_repo_has_is_not_said_to_be_missing(make_repo, name, causes):
+    root = make_repo({"speech/__init__.py": "", "speech/data/loader.py": ""})
+    log = f"AttributeError: module 'speech.data' has no attribute '{name}'\nRuntimeError: no voice"
+    assert [finding.cause for finding in diagnose(log, Flags(), Setting(lock_of(), root)).findings] == causes

@@ -39,6 +39,22 @@ def test_an_exception_comes_as_a_record(job, tmp_path):
 
 
 @pytest.mark.parametrize(
+    ("source", "lines"), [(" from error", [6, 3, 1]), ("", [6, 5]), (" from None", [6, 5])]
+)
+def test_a_wrapped_failure_is_placed_where_it_began(job, source, lines):
+    code = (
+        "def make():\n    try: import model\n    except Exception as error:\n        raise ImportError('no')"
+    )
+    verdict = job(f"\n{code}{source}\nmake()\n", model="[].keys()\n")[1]
+    assert (verdict.failure.type, [frame.line for frame in verdict.failure.frames]) == ("ImportError", lines)
+
+
+def test_an_install_that_outlasts_its_time_has_a_verdict(job):
+    rehearsal, verdict, _ = job("import time; time.sleep(60)", Setup(Limits(steps=2), seconds_to_begin=0.1))
+    assert rehearsal.ended.by == "seconds" and "no optimizer steps" in verdict.why
+
+
+@pytest.mark.parametrize(
     ("body", "start", "cause"),
     [
         ("{}['key']", IN_A_PROCESS, "KeyError"),

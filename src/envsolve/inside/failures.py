@@ -10,8 +10,9 @@ import sys
 import threading
 import traceback
 import warnings
-from types import TracebackType
-from typing import Any, List, Optional
+from itertools import takewhile
+from types import FrameType, TracebackType
+from typing import Any, List, Optional, Tuple
 
 from . import clues, events
 from .hooks import Function, after_import, wrap
@@ -41,12 +42,23 @@ def report(error: BaseException, ends: Optional[str]) -> None:
         bases=[base.__name__ for base in type(error).__mro__[1:]],
         causes=[base.__name__ for cause in _causes(error) for base in type(cause).__mro__],
         message=_message(error),
-        frames=events.frames(traceback.walk_tb(error.__traceback__)),
+        frames=events.frames(_stack_to_the_cause(error)),
         object_type="" if subject is None else f"{type(subject).__module__}.{type(subject).__qualname__}",
         modules=clues.modules_near(error),
         errno=error.errno if isinstance(error, OSError) and isinstance(error.errno, int) else None,
         ends=ends,
     )
+
+
+def _stack_to_the_cause(error: BaseException) -> List[Tuple[FrameType, int]]:
+    """Hydra and lazy importers wrap every failure in the same words, at the same line of their own."""
+    stack = list(traceback.walk_tb(error.__traceback__))
+    for cause in _causes(error):
+        deeper = list(traceback.walk_tb(cause.__traceback__))
+        if cause is not error.__cause__ or not deeper:
+            break
+        stack, error = [*takewhile(lambda entry: entry[0] is not deeper[0][0], stack), *deeper], cause  # noqa: B023
+    return stack
 
 
 def _causes(error: BaseException) -> List[BaseException]:

@@ -73,7 +73,9 @@ def _how_it_passed(rehearsal: Rehearsal, ended: events.Ended) -> str:
     steps = f"{rehearsal.steps or 'no'} optimizer step{'' if rehearsal.steps == 1 else 's'}"
     if ended.by == "exit":
         return f"The command ended well, after {steps}."
-    return f"It made {steps}" + ("." if ended.by == "steps" else f" in {rehearsal.setup.limits.seconds:g} s.")
+    # With no limit on the job, the time that ran out is that of a trial's install.
+    seconds = rehearsal.setup.limits.seconds or round(rehearsal.seconds)
+    return f"It made {steps}" + ("." if ended.by == "steps" else f" in {seconds:g} s.")
 
 
 def _what_it_lacked(rehearsal: Rehearsal, failure: Raised | None, status: int) -> str:

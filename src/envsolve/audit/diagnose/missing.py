@@ -53,6 +53,8 @@ def name(clue: Clue) -> list[Finding]:
         return [finding]
     if top == "torch":
         return [_unmeasured_torch(clue, path)]
+    if not package and releases.is_own(clue, path):
+        return []  # it is there, and an importer has tried it as an attribute first
     if not package and releases.is_own(clue, top):
         why = f"{top} is the repo's own, and has no {path}."
         return [clue.finding("not-environment", why, "Check the name, and which copy is imported.", 2)]

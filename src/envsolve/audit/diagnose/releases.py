@@ -92,14 +92,13 @@ def _mismatch(clue: Clue, package: str, specifier: str, what: str, why: str, too
 
 
 def is_own(clue: Clue, module: str) -> bool:
-    """Whether the checkout has a top-level module of this name, beside the script or at its root."""
+    """Whether the checkout has a module of this dotted name, beside the script or at its root."""
     root = clue.setting.checkout
     if root is None:
         return False
     folders = {root, root / "src", *((root / each.file).parent for each in clue.frames() if each.is_own)}
-    return any(
-        (folder / f"{module}.py").is_file() or any((folder / module).glob("*.py")) for folder in folders
-    )
+    path = module.replace(".", "/")
+    return any((folder / f"{path}.py").is_file() or any((folder / path).glob("*.py")) for folder in folders)
 
 
 def installed_package(clue: Clue, module: str) -> str | None:
