@@ -147,7 +147,9 @@
     - CUDA (?:unknown error|driver initialization failed)
     - Error 802. system not yet initialized
   why: torch has CUDA, and this process can't reach a driver or a card.
-  fix: Run nvidia-smi in the same place. Give a container `--gpus all`, ask the scheduler for a GPU, and check CUDA_VISIBLE_DEVICES.
+  fix: >-
+    Run nvidia-smi in the same place. Give a container `--gpus all`, ask the scheduler for a GPU, and check CUDA_VISIBLE_DEVICES.
+    On a machine with no GPU, `envsolve run --device cpu` runs torch's CUDA calls on the CPU.
   source: https://github.com/aim-uofa/AdelaiDet/issues/348
 - id: torch-without-cuda
   cause: cpu-only-build

@@ -56,7 +56,7 @@ def test_remove_overrules_the_authors_and_add_overrules_that(repo, cli):
         (["add", "a b"], 2, "not a requirement"),
         (["add", "python<3"], 2, "3.6"),
         (["remove", "absent"], 2, "has no absent"),
-        (["remove", "colorama"], 1, "tqdm needs it"),
+        (["remove", "colorama"], 1, "needed by tqdm"),
         (["remove", "pip"], 2, "every environment"),
         (["upgrade", "absent"], 2, "has no absent"),
     ],

@@ -135,6 +135,12 @@ def test_a_release_that_only_hides_the_failure_is_not_kept(clone, first_flags, o
     assert (repo.pins["store"], repo.settings.exists()) == ("2.0", False)
 
 
+def test_a_missing_package_that_a_gap_names_starts_no_search(clone, first_flags):
+    repo = clone({"train.py": "import store\nimport unheard_of"}, releases({"1.0": OLD, "2.0": NEW}))
+    ran = repo.envsolve("rehearse", *first_flags, "--fix", "train.py", status=1)
+    assert not trials(ran) and "This is a gap of the lock" in ran.stderr
+
+
 def test_a_plain_bug_changes_nothing(clone, first_flags):
     repo = clone({"train.py": "import store\nstore.rows()[5]"}, releases({"1.0": OLD, "2.0": NEW}))
     repo.envsolve("run", *first_flags, "train.py", status=1)

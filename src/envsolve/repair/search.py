@@ -9,6 +9,7 @@ from functools import cached_property
 from msgspec.structs import replace
 
 from envsolve import api
+from envsolve.audit.diagnose.missing import gap_of
 from envsolve.lock import Lock
 from envsolve.rehearsal import events
 from envsolve.repair import changes, progress
@@ -48,6 +49,9 @@ class Search:
 
     def run(self) -> Result | None:
         """A likelier suspect gets more of the trials, and no suspect gets them all."""
+        missing = progress.missing_module(self._failed)
+        if missing and "." not in missing and gap_of(self._lock, missing):
+            return None  # no release of another package brings it
         has_clues = self._suspects or swallowed_imports(self._failed)
         if not (has_clues and self._attempts.has_time and self._passes):
             return None

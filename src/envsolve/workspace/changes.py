@@ -170,12 +170,12 @@ def _to_overrule(workspace: Workspace, names: frozenset[str]) -> set[str]:
     held = {name for name in names if set(dependents[name]) - names}
     if refused := sorted(held - own):
         needing = ", ".join(sorted(set(dependents[refused[0]]) - names))
-        raise EnvsolveError(f"{refused[0]} stays, because {needing} needs it. Remove that as well.")
+        raise EnvsolveError(f"{refused[0]} stays, because it is needed by {needing}. Remove that as well.")
     present = {each.name for each in lock.packages} | {gap.subject for gap in lock.gaps}
     if brought := sorted((names - own - present) & {canonicalize_name(each.name) for each in lock.conda}):
         raise EnvsolveError(f"{brought[0]} stays: `envsolve why {brought[0]}` says what needs it.")
     for name in sorted(held):
-        workspace.listener.warn(f"{name} stays, because {', '.join(dependents[name])} needs it.")
+        workspace.listener.warn(f"{name} stays, because it is needed by {', '.join(dependents[name])}.")
     return set(names & present) - held
 
 

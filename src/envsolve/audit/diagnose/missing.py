@@ -12,6 +12,7 @@ from envsolve.facts import api, packages
 from envsolve.facts.bounds import listed_availability
 from envsolve.facts.signatures import Cause
 from envsolve.facts.torch_builds import COMPANIONS, builds
+from envsolve.lock import Gap, Lock
 from envsolve.versions import admits, parse_requirement
 from envsolve.wheels.records import Definition
 
@@ -149,10 +150,19 @@ def _standard_library(clue: Clue, path: str) -> Finding | None:
     return clue.finding("python-version", why[0].upper() + why[1:], remedies.lock(clue.stack), 2)
 
 
+def _package_names(module: str) -> set[str]:
+    project = packages.git_project(module)
+    return {module, *packages.possible_names(module), *([project.name] if project else [])}
+
+
+def gap_of(lock: Lock, module: str) -> Gap | None:
+    """The one that says why a top-level module isn't installed."""
+    return next((gap for gap in lock.gaps if gap.subject in _package_names(module)), None)
+
+
 def _not_installed(clue: Clue, module: str) -> Finding:
-    lock, project = clue.setting.lock, packages.git_project(module)
-    names = {module, *packages.possible_names(module), project and project.name}
-    if gap := next((each for each in lock.gaps if each.subject in names), None) if lock else None:
+    lock, project, names = clue.setting.lock, packages.git_project(module), _package_names(module)
+    if lock and (gap := gap_of(lock, module)):
         return clue.finding(None, f"This is a gap of the lock. {gap.why}", gap.remedy, 3)
     if lock and (name := next((each.name for each in lock.packages if each.name in names), None)):
         if finding := releases.from_releases(clue, name, Definition(module)):
