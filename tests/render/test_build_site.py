@@ -35,3 +35,21 @@ def test_a_c_file_is_compiled_in_the_language_that_it_is_written_in(make_repo, c
     built = subprocess.run([sys.executable, "setup.py"], cwd=root, env=environ, capture_output=True)
     assert built.stdout == (b"(8, 9)\n" if symbol else b"")
     assert not symbol or (symbol in (root / "a.o").read_bytes() and (root / "b.o").exists())
+
+
+@pytest.mark.parametrize(
+    "search",
+    [
+        "[name for _, _, names in os.walk('.') for name in names]",
+        "glob.glob('**/*.pyx', recursive=True)",
+        "list(pathlib.Path().rglob('*.pyx'))",
+        "os.listdir('out') + [entry.name for entry in os.scandir('src')]",
+    ],
+)
+def test_a_search_for_sources_passes_over_the_environment(make_repo, search):
+    root = make_repo({"src/own.pyx": "", "out/env/pandas/theirs.pyx": ""})
+    code = (
+        f"import glob, os, pathlib, sys; sys.base_prefix = os.path.abspath('out/env'); print(len({search}))"
+    )
+    environ = os.environ | {"PYTHONPATH": str(INSIDE / "build_site")}
+    assert subprocess.check_output([sys.executable, "-c", code], cwd=root, env=environ) == b"1\n"

@@ -1,9 +1,11 @@
-"""On PYTHONPATH during builds only: let build scripts meet the torch and the cards that they expect."""
+"""On PYTHONPATH during builds only: let build scripts meet the torch, cards and files that they expect."""
 
+import functools
 import importlib.util
 import os
 import re
 import shlex
+import sys
 import types
 from typing import Any
 
@@ -66,6 +68,33 @@ def _adapt_build_helper(cpp_extension: Any) -> None:
         cpp_extension.CUDA_HOME = cpp_extension.ROCM_HOME  # scripts skip their CUDA sources without it
 
 
+class _Entries:
+    """What os.scandir gives."""
+
+    def __init__(self, entries: Any) -> None:
+        self._entries = iter(entries)
+
+    def __iter__(self) -> Any:
+        return self
+
+    def __next__(self) -> Any:
+        return next(self._entries)
+
+    def close(self, *_: Any) -> None:
+        self._entries = iter(())
+
+    __enter__, __exit__ = __iter__, close
+
+
+def _without_the_environment(list_folder: Any, gather: Any, path: Any = None) -> Any:
+    """A script that searches its checkout for sources would find those of every installed package."""
+    entries = list_folder(path)
+    parent, name = os.path.split(sys.base_prefix)
+    if not os.path.samefile(os.curdir if path is None else path, parent):
+        return entries
+    return gather([entry for entry in entries if getattr(entry, "name", entry) != name])
+
+
 def _load_hooks() -> Any:
     """By its path, since envsolve isn't installed beside a build."""
     file = os.path.join(os.path.dirname(os.path.dirname(__file__)), "hooks.py")
@@ -79,4 +108,7 @@ _hooks = _load_hooks()
 if os.environ.get("ENVSOLVE_BUILD_FOR"):
     _hooks.after_import("torch", lambda torch: _show_target_cards(torch.cuda))
 if os.name == "posix":
+    # Partial objects, since an older pathlib would bind a function as a method.
+    os.scandir = functools.partial(_without_the_environment, os.scandir, _Entries)  # type: ignore[assignment]
+    os.listdir = functools.partial(_without_the_environment, os.listdir, list)  # type: ignore[assignment]
     _hooks.after_import(r"torch\.utils\.cpp_extension", _adapt_build_helper)
