@@ -328,6 +328,12 @@ omitted:
     why: its setup.py reads pip's internals as they were then
     source: building chumpy 0.69 beside pip 21.3; the bound is model-labelled
     status: documented
+  - package: nvidia-cusolver-cu12
+    versions: ">=11.7.4"
+    requires: nvidia-cublas-cu12>=12.9
+    why: it doesn't load without cublasSetEnvironmentMode
+    source: the symbols of cuSOLVER 11.7.3.90 and 11.7.4.40, and of cuBLAS 12.8.4.1 and 12.9.0.13
+    status: measured
 
 # A release that breaks much of what was published before it. `before` is about the day from which
 # packages were built for it.

@@ -279,3 +279,11 @@ and so does one that it needs only to check the others:
     transformers: {"4.5.1": {date: 2021-04-13}}
     packaging: {"21.3": 2021-11-18, "23.0": 2023-01-08}
   expect: {packaging: "21.3"}
+
+a cuSOLVER is no newer than the cuBLAS that it links to:
+  repo: {train.py: "import aa\n", requirements.txt: "aa\n"}
+  index:
+    aa: {"1": {date: 2021-01-01, requires: ["nvidia-cublas-cu12<12.9", nvidia-cusolver-cu12]}}
+    nvidia-cublas-cu12: {"12.8.4.1": 2020-01-01, "12.9.0.13": 2020-02-01}
+    nvidia-cusolver-cu12: {"11.7.3.90": 2020-01-01, "11.7.4.40": 2020-02-01}
+  expect: {nvidia-cusolver-cu12: "11.7.3.90"}
