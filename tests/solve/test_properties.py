@@ -13,6 +13,7 @@ from packaging.version import Version
 
 from envsolve import api
 from envsolve.lock import file as lockfile
+from envsolve.records.constraint import Cause, Constraint, Strength
 from envsolve.records.profile import Declared, Import, Origin, Project
 from envsolve.solve.inputs.request import Request
 from envsolve.solve.solver import solve
@@ -115,3 +116,8 @@ def test_a_newer_driver_never_removes_a_solution(request, world, drivers):
 def test_locking_again_changes_nothing(request, world):
     lock = locked(request, world)
     assert locked(replace(request, previous=lock), world) == lock
+
+
+def test_a_release_candidate_lacks_what_its_release_does():
+    lost = Constraint("aa", ">=2.16", Strength.HARD, Cause("flag"), excludes=True)
+    assert [lost.admits(version) for version in ("2.15.1", "2.15rc1", "2.16.0rc0")] == [True, True, False]

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from packaging.ranges import VersionRange
 
 from envsolve.records.profile import Origin
-from envsolve.versions import admits, admits_python, opposite, series, specifier_of
+from envsolve.versions import admits, admits_python, opposite, series, specifier_of, version_of
 
 
 class Strength(IntEnum):
@@ -163,6 +163,8 @@ class Constraint(Struct, frozen=True, omit_defaults=True, cache_hash=True):
         return opposite(self.specifier) if self.excludes else self.specifier
 
     def admits(self, version: str) -> bool:
+        if self.excludes and (parsed := version_of(version)).is_prerelease:
+            version = parsed.base_version  # what 2.16 has lost, its release candidates have lost too
         return _admits(self.package, self.specifier, version) != self.excludes
 
     def on(self, stand_in: str) -> "Constraint":
