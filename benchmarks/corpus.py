@@ -139,11 +139,13 @@ class Trial:
         status = self.run([*envsolve, "for", ".", *target])
         self.result.refused = status == 1
         yield "locks", not status
-        self.result.gaps = [gap.subject for gap in api.read_lock(self.checkout / "envsolve-out").gaps]
+        gaps = api.read_lock(self.checkout / "envsolve-out").gaps
+        self.result.gaps = [gap.subject for gap in gaps]
         if self.arguments.lock_only:
             return
         yield "installs", not self.run([*envsolve, "install", "--allow-gaps"])
-        yield "fits the card", self.fits()
+        # A rehearsal runs TensorFlow and JAX on the CPU, so it would pass with one that can't use the card.
+        yield "fits the card", self.fits() and all(gap.kind != "gpu" for gap in gaps)
         if not self.repo.job:
             return
         file, job = self.work / "report.json", ["--", *shlex.split(self.repo.job)]
