@@ -9,7 +9,7 @@ import pytest
 from envsolve.install import INSIDE
 
 HELPER = """import subprocess
-def _write_ninja_file_and_compile_objects(sources, objects, cflags):
+def _write_ninja_file_and_compile_objects(sources, objects, cflags, verbose=True):
     for source, built in zip(sources, objects):
         if subprocess.call(["c++", *cflags, "-c", source, "-o", built]):
             raise RuntimeError("Error compiling objects for extension")

@@ -1,5 +1,6 @@
 """On PYTHONPATH during builds only: let build scripts meet the torch, cards and files that they expect."""
 
+import contextlib
 import functools
 import importlib.util
 import os
@@ -48,18 +49,20 @@ def _compile_as_distutils_did(compile_objects: Any, *args: Any, **kwargs: Any) -
     for name, flags in kwargs.items():
         if name.endswith("cflags") and flags:
             kwargs[name] = _from_this_folder(flags)
-    try:
-        compile_objects(*args, **kwargs)  # a later script may count on C++
-    except RuntimeError:
-        pairs = list(zip(kwargs.get("sources", ()), kwargs.get("objects", ())))
-        in_c = [pair for pair in pairs if pair[0].endswith(".c")]
-        if not in_c:
-            raise
-        for group, language in ((in_c, ["-x", "c"]), ([pair for pair in pairs if pair not in in_c], [])):
-            if group:
-                sources, objects = map(list, zip(*group))
-                cflags = [*kwargs["cflags"], *language]
-                compile_objects(*args, **dict(kwargs, sources=sources, objects=objects, cflags=cflags))
+    pairs = list(zip(kwargs.get("sources", ()), kwargs.get("objects", ())))
+    in_c = [pair for pair in pairs if pair[0].endswith(".c")]
+    if not in_c:
+        compile_objects(*args, **kwargs)
+        return
+    # A later script may count on C++. This try is quiet, since its errors would hide those of the next.
+    with contextlib.suppress(RuntimeError):
+        compile_objects(*args, **dict(kwargs, verbose=False))
+        return
+    for group, language in ((in_c, ["-x", "c"]), ([pair for pair in pairs if pair not in in_c], [])):
+        if group:
+            sources, objects = map(list, zip(*group))
+            cflags = [*kwargs["cflags"], *language]
+            compile_objects(*args, **dict(kwargs, sources=sources, objects=objects, cflags=cflags))
 
 
 def _adapt_build_helper(cpp_extension: Any) -> None:
