@@ -10,6 +10,7 @@ import pytest
 
 from envsolve.facts.data import CONSTRAINTS
 from envsolve.facts.rehearsal import card_rules
+from envsolve.migrate import operators
 from envsolve.records.target import Gpu
 from envsolve.rehearsal import events
 from envsolve.rehearsal.runner import Limits, Setup, watcher_variables
@@ -31,6 +32,12 @@ def failures(new_stack, rehearse):
 @pytest.mark.parametrize("name", re.findall(r"def (check_\w+)", (PROGRAMS / "cuda_programs.py").read_text()))
 def test_what_cuda_runs_runs(failures, name):
     assert not failures[name], failures[name]
+
+
+def test_our_replacement_operators_mix_no_devices_and_take_autocast(new_stack, rehearse):
+    command = [new_stack.python, "replacement_operators.py", Path(operators.__file__).parent]
+    rehearsal, printed = rehearse(command, PROGRAMS, TWO_CARDS)
+    assert rehearsal.ended.status == 0 and "xformers, in blocks: differs" in printed, rehearsal.log
 
 
 def test_an_amd_card_is_shown_as_rocm_shows_it(new_stack, rehearse):

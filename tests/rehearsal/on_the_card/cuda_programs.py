@@ -169,6 +169,12 @@ def check_training_gives_the_losses_of_the_cpu():
         assert all(weight.grad.is_cuda for weight in model.parameters())
 
 
+def check_capturable_adam():
+    expected = losses(small_net(), "cpu", torch.optim.Adam)
+    captured = losses(small_net().cuda(), "cuda", lambda weights: torch.optim.Adam(weights, capturable=True))
+    assert np.allclose(captured, expected, atol=1e-3)
+
+
 def check_fused_adamw():
     expected = losses(small_net(), "cpu", lambda weights: torch.optim.AdamW(weights, 0.01))
     fused = losses(small_net().cuda(), "cuda", lambda weights: torch.optim.AdamW(weights, 0.01, fused=True))

@@ -141,7 +141,7 @@ def for_each(name: str, function: Function, args: Any, kwargs: Dict[str, Any]) -
     """One operator for each place in its lists, whose tensors may be on different devices."""
     results = precision.compute(name, function, args, kwargs)
     if not name.endswith("_"):
-        for result, source in zip(results, args[0]):
+        for result, source in zip(results, tensors_in(args)):  # the first list, which may follow a number
             mark(result, card_of(source))
     return results
 
