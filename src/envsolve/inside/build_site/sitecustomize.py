@@ -112,6 +112,6 @@ if os.environ.get("ENVSOLVE_BUILD_FOR"):
     _hooks.after_import("torch", lambda torch: _show_target_cards(torch.cuda))
 if os.name == "posix":
     # Partial objects, since an older pathlib would bind a function as a method.
-    os.scandir = functools.partial(_without_the_environment, os.scandir, _Entries)  # type: ignore[assignment]
-    os.listdir = functools.partial(_without_the_environment, os.listdir, list)  # type: ignore[assignment]
+    os.scandir = functools.partial(_without_the_environment, os.scandir, _Entries)
+    os.listdir = functools.partial(_without_the_environment, os.listdir, list)
     _hooks.after_import(r"torch\.utils\.cpp_extension", _adapt_build_helper)
