@@ -212,7 +212,7 @@ def test_python_can_install_a_lock_and_run_a_program_in_it(machine, monkeypatch,
     assert not stamp.is_current(lock, machine.prefix)
     assert install(lock, machine.out, allow_gaps=True, to_stderr=True) == 0
     printed = capfd.readouterr()
-    assert not printed.out and "Installing 1 wheels" in printed.err
+    assert not printed.out and "Installing 1 wheel" in printed.err
     assert stamp.is_current(lock, machine.prefix)
     environ = activation.activated(machine.prefix, {"PATH": "/bin"})
     assert subprocess.run(["python", "-c", "import alpha"], env=environ).returncode == 0

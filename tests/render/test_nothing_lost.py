@@ -73,7 +73,7 @@ def test_the_conda_layer_changes_in_place(machine):
     )
     machine.write(packages=packages, conda=(*PYTHON, conda_package("libgl")))
     output = machine.install()
-    assert "Installing 1 conda packages" in output and "wheels" not in output and "able" not in output
+    assert "Installing 1 conda package" in output and "wheels" not in output and "able" not in output
     assert sorted(os.listdir(machine.prefix / "share")) == [
         "libgl-1.0-0",
         "notes.txt",
@@ -263,7 +263,7 @@ def test_two_installs_at_once_take_turns(machine):
     with start(machine) as one, start(machine) as other:
         output = one.stdout.read() + other.stdout.read()
     assert (one.returncode, other.returncode) == (0, 0)
-    assert output.count("Installing 1 wheels") == 1
+    assert output.count("Installing 1 wheel") == 1
 
 
 def test_a_full_disk_is_named_and_the_old_environment_stays(machine):

@@ -10,7 +10,6 @@ import sys
 import threading
 import traceback
 import warnings
-from itertools import takewhile
 from types import FrameType, TracebackType
 from typing import Any, List, Optional, Tuple
 
@@ -57,7 +56,9 @@ def _stack_to_the_cause(error: BaseException) -> List[Tuple[FrameType, int]]:
         deeper = list(traceback.walk_tb(cause.__traceback__))
         if cause is not error.__cause__ or not deeper:
             break
-        stack, error = [*takewhile(lambda entry: entry[0] is not deeper[0][0], stack), *deeper], cause  # noqa: B023
+        frames = [frame for frame, _ in stack]
+        catcher = frames.index(deeper[0][0]) if deeper[0][0] in frames else len(frames)
+        stack, error = stack[:catcher] + deeper, cause
     return stack
 
 

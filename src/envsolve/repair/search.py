@@ -50,7 +50,8 @@ class Search:
     def run(self) -> Result | None:
         """A likelier suspect gets more of the trials, and no suspect gets them all."""
         missing = progress.missing_module(self._failed)
-        if missing and "." not in missing and gap_of(self._lock, missing):
+        gap = gap_of(self._lock, missing) if missing and "." not in missing else None
+        if gap and gap.kind == "package":
             return None  # no release of another package brings it
         has_clues = self._suspects or swallowed_imports(self._failed)
         if not (has_clues and self._attempts.has_time and self._passes):

@@ -42,9 +42,8 @@ def _dispatch(self: Any, function: Any, types: Any, args: Any = (), kwargs: Any 
     if state.thread.sees_cpu:
         return function(*args, **(kwargs or {}))
     if types and not all(issubclass(kind, torch.Tensor) for kind in types):
-        return (
-            NotImplemented  # a container such as TensorDict takes the call, and we see its calls on tensors
-        )
+        # A container such as TensorDict then takes the call, and we see its calls on tensors.
+        return NotImplemented
     known = _known.get(function)
     if known is None:
         known = _known[function] = _look_up(function)
