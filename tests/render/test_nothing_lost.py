@@ -73,7 +73,7 @@ def test_the_conda_layer_changes_in_place(machine):
     )
     machine.write(packages=packages, conda=(*PYTHON, conda_package("libgl")))
     output = machine.install()
-    assert "Installing 1 conda package" in output and "wheels" not in output and "able" not in output
+    assert "Installing 1 conda package" in output and " wheel" not in output and "able" not in output
     assert sorted(os.listdir(machine.prefix / "share")) == [
         "libgl-1.0-0",
         "notes.txt",
