@@ -26,3 +26,8 @@ from envsolve.wheels.mentions import mentions
 def test_only_a_name_that_an_import_leads_to_counts(text, expected):
     contents = SimpleNamespace(names=["a/__init__.py"], read=lambda name: text.encode())
     assert mentions(contents, ["imp", "collections.Mapping", "xml.etree.cElementTree"]) == expected
+
+
+def test_a_module_whose_name_ends_in_import_is_no_keyword():
+    contents = SimpleNamespace(names=["a.py"], read=lambda name: b"from zipimport import zipimporter\n")
+    assert mentions(contents, ["zipimport.zipimporter"])

@@ -5,8 +5,8 @@ from collections.abc import Collection, Mapping
 
 from envsolve.wheels.wheel_api import Contents
 
-# A pattern that starts with a plain word is searched for many times faster, so `from` is looked for apart.
-_IMPORT = re.compile(r"import\b[ \t]*(\([^)]*|(?:.*\\\r?\n)*[^;\n]*)")
+# A pattern that starts with a plain word is searched for faster, so `from` is looked for apart.
+_IMPORT = re.compile(r"import(?<!\wimport)\b[ \t]*(\([^)]*|(?:.*\\\r?\n)*[^;\n]*)")
 _FROM = re.compile(r"from[ \t]+([\w.]+)[ \t]+$")
 _LONGEST_FROM = 200
 _ALIAS = re.compile(r"([\w.]+|\*)(?:\s+as\s+(\w+))?")
