@@ -160,13 +160,17 @@ def _cannot_share(member: Member, rules: frozenset[str], causes: Sequence[str]) 
     )
 
 
+def announce_target(workspace: "Workspace") -> None:
+    workspace.listener.warn(f"The target {label(workspace.job.target)}:")
+
+
 def write_changed(
     workspaces: Sequence["Workspace"], members: Sequence[Member], settings: Sequence[Preferences] = ()
 ) -> None:
     """`settings` are their new ones, if any."""
     for workspace, member, own in zip_longest(workspaces, members, settings):
         if member.current != workspace.lock:
-            workspace.listener.warn(f"The target {label(workspace.job.target)}:")
+            announce_target(workspace)
             workspace.listener.locked(workspace.lock, member.current)
             workspace.write(member.current, own or workspace.settings)
 

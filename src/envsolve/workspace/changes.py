@@ -106,7 +106,7 @@ def _carry_out(changes: Sequence[_Change], *, install: bool) -> Lock:
     if workspace.checkout and (settings != workspace.settings or workspace.job.target):
         file_of(workspace.checkout)  # it may be refused, and then nothing must have changed
     if others:
-        workspace.listener.warn(f"The target {label(workspace.job.target)}:")
+        agreement.announce_target(workspace)
     workspace.listener.locked(earlier, lock)
     if install and lock.target.platform != host.platform():
         workspace.listener.warn(f"The lock is for {lock.target.platform}, so it isn't installed here.")

@@ -148,10 +148,10 @@ def _strength_to_relax(
     involved: Sequence[Constraint], active: Sequence[Constraint], conflict: Conflict, trial: _Trials
 ) -> Strength:
     """The lowest. Where trials are slow, one that is proved innocent by relaxing it whole is passed over."""
+    if conflict.limit != policy.BACKTRACKS:
+        return min(each.strength for each in involved)
     *lower, highest = sorted({each.strength for each in involved})
     for strength in lower:
-        if conflict.limit != policy.BACKTRACKS:
-            return strength
         outcome = trial([each for each in active if each.strength > strength or each not in involved])
         if isinstance(outcome, Resolution) or not _clashing(outcome) & _clashing(conflict):
             return strength
